@@ -1,0 +1,1 @@
+"""The shipped lexicon, recipes and demo annotations."""

@@ -1,0 +1,1 @@
+"""Edit VQA photos so that the right answer is still known."""

@@ -1,0 +1,1 @@
+"""Cut-outs and scenes, vetted once and frozen for a dataset."""

@@ -1,0 +1,1 @@
+"""Planners: records in, planned rows and rejects out. They touch no pixels."""

@@ -1,0 +1,27 @@
+"""Stable digests, and the random draws that are made from them."""
+
+import hashlib
+import json
+from dataclasses import fields, is_dataclass
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest(*parts: object) -> str:
+    """A hex digest of JSON values, sets and dataclasses that is the same in every process."""
+    return sha256(json.dumps(parts, sort_keys=True, default=_plain).encode())
+
+
+def draw(*parts: object) -> float:
+    """A number in [0, 1) that depends on `parts` alone, so one draw never shifts another."""
+    return int(digest(*parts)[:13], 16) / 16**13
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value):
+        return [type(value).__name__, *(getattr(value, field.name) for field in fields(value))]
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    raise TypeError(f"cannot digest a {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""Locate, segment, inpaint and overlay: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Readers: one file a format, each ending in the shared records."""

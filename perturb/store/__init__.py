@@ -1,0 +1,1 @@
+"""Shards, the manifest and the dataset card."""

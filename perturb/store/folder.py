@@ -1,0 +1,80 @@
+"""A folder on a disk or an object store, in which a file appears whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from fsspec.core import url_to_fs
+from fsspec.implementations.local import LocalFileSystem
+
+PARTIAL_SUFFIX = ".partial"
+
+
+class Folder:
+    """Names are relative to the folder, with forward slashes."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.fs, self.root = url_to_fs(os.fspath(location))
+        self.is_local = isinstance(self.fs, LocalFileSystem)
+        self.url: str = self.root if self.is_local else self.fs.unstrip_protocol(self.root)
+
+    def __str__(self) -> str:
+        return self.url
+
+    def __truediv__(self, name: str) -> "Folder":
+        return Folder(f"{self.url}/{name}")
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def exists(self, name: str) -> bool:
+        return bool(self.fs.exists(self.path(name)))
+
+    def names(self, under: str = "") -> list[str]:
+        """Every finished file below `under`, sorted."""
+        self.fs.invalidate_cache()
+        found = self.fs.find(self.path(under))
+        return sorted(p.removeprefix(f"{self.root}/") for p in found if not p.endswith(PARTIAL_SUFFIX))
+
+    def open(self, name: str) -> IO[bytes]:
+        stream: IO[bytes] = self.fs.open(self.path(name), "rb")
+        return stream
+
+    def read(self, name: str) -> bytes:
+        return bytes(self.fs.cat_file(self.path(name)))
+
+    def write(self, name: str, content: bytes) -> None:
+        if not self.is_local:
+            self.fs.pipe_file(self.path(name), content)
+            return
+        with self._replacing(name) as stream:
+            stream.write(content)
+
+    def put(self, name: str, local_file: Path) -> None:
+        if not self.is_local:
+            self.fs.put_file(str(local_file), self.path(name))
+            return
+        with local_file.open("rb") as source, self._replacing(name) as stream:
+            shutil.copyfileobj(source, stream)
+
+    def remove(self, name: str) -> None:
+        if self.exists(name):
+            self.fs.rm(self.path(name), recursive=True)
+
+    @contextmanager
+    def _replacing(self, name: str) -> Iterator[IO[bytes]]:
+        target = Path(self.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+        try:
+            with partial.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)

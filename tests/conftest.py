@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("PERTURB_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "samples").is_dir():
+        pytest.skip("the real samples are absent: set PERTURB_SHARED to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def samples(shared):
+    return shared / "samples"

@@ -42,11 +42,14 @@ class SegmenterSettings(Section):
 
 
 class InpainterSettings(Section):
-    backend: Literal["patchmatch", "diffusers", "lama", "telea"] = "patchmatch"
+    backend: Literal["patchmatch", "diffusers", "lama", "telea", "grey", "blur"] = "patchmatch"
     model: str | None = None
     dilation: int = Field(default=7, ge=0)
     context: float = Field(default=0.5, ge=0)
     max_side: int = Field(default=256, ge=32)
+    prompt: str = "empty background, plain, photograph"
+    negative_prompt: str = "object, person, animal, vehicle, text, logo"
+    steps: int = Field(default=25, ge=1)
 
 
 class BankSettings(Section):

@@ -1,0 +1,32 @@
+"""Fills that invent no detail."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from perturb.imaging.arrays import Mask, Rgb
+
+
+class Grey:
+    def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
+        return np.where(hole[..., None], np.uint8(128), image)
+
+
+class Blur:
+    """The surroundings, blurred into the hole. Blurring the object itself would keep its colour."""
+
+    def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
+        source = ~hole & ~avoid
+        weight = (source if source.any() else ~hole).astype(np.float32)[..., None]
+        smooth = _spread(np.dstack([image * weight, weight]))
+        return np.where(hole[..., None], np.rint(smooth).clip(0, 255).astype(np.uint8), image)
+
+
+def _spread(weighted: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Colours everywhere, from colours times weight and the weight: each gap takes them from a coarser level."""
+    colour, weight = weighted[..., :3], weighted[..., 3:]
+    height, width = weight.shape[:2]
+    if max(height, width) == 1:
+        return colour / np.maximum(weight, 1e-20)
+    coarse = _spread(np.asarray(cv2.pyrDown(weighted), np.float32))
+    return np.asarray(colour + (1 - weight) * cv2.pyrUp(coarse, dstsize=(width, height)), np.float32)

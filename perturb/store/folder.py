@@ -61,6 +61,30 @@ class Folder:
         with local_file.open("rb") as source, self._replacing(name) as stream:
             shutil.copyfileobj(source, stream)
 
+    def size(self, name: str) -> int | None:
+        """The file's length in bytes, or None when it is absent."""
+        try:
+            return int(self.fs.size(self.path(name)))
+        except FileNotFoundError:
+            return None
+
+    def children(self, under: str = "") -> list[str]:
+        """The files and folders directly in `under`, by their last name, sorted."""
+        self.fs.invalidate_cache()
+        try:
+            found = self.fs.ls(self.path(under), detail=False)
+        except FileNotFoundError:
+            return []
+        return sorted(p.rstrip("/").rpartition("/")[2] for p in found)
+
+    def move(self, name: str, new_name: str) -> None:
+        if not self.is_local:
+            self.fs.mv(self.path(name), self.path(new_name), recursive=self.fs.isdir(self.path(name)))
+            return
+        target = Path(self.path(new_name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        Path(self.path(name)).replace(target)
+
     def remove(self, name: str) -> None:
         if self.exists(name):
             self.fs.rm(self.path(name), recursive=True)

@@ -1,0 +1,50 @@
+"""The `perturb` command. A command is a plain function, which imports what is heavy when it is called."""
+
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from perturb.errors import InputError, RunError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("vqa-perturb"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Edit VQA photos so that the answer is still known, and see whether a model follows the evidence."""
+
+
+def main() -> None:
+    """Exit 0 on success, 2 for bad input and 1 for a failed run. PERTURB_DEBUG=1 shows tracebacks."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="perturb")
+    except Exception as error:
+        if os.environ.get("PERTURB_DEBUG"):
+            raise
+        _fail(error)
+
+
+def _fail(error: Exception) -> NoReturn:
+    message = str(error)
+    if not isinstance(error, InputError | RunError | OSError):
+        message = f"{type(error).__name__}: {error}\nRun again with PERTURB_DEBUG=1 to see where."
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,90 @@
+"""Read a published dataset."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from perturb.errors import InputError
+from perturb.records import Split
+from perturb.store.folder import Folder
+from perturb.store.manifest import Manifest, Part, read_manifest
+from perturb.store.schema import IMAGE_COLUMNS, REJECT_SCHEMA, ROW_SCHEMA
+
+IMAGE_BATCH_ROWS = 100
+TEXT_BATCH_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The files that the manifest lists, and no others."""
+
+    folder: Folder
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, location: str | os.PathLike[str] | Folder) -> "Dataset":
+        folder = location if isinstance(location, Folder) else Folder(location)
+        return cls(folder, read_manifest(folder))
+
+    @property
+    def splits(self) -> tuple[Split, ...]:
+        """The splits that have rows."""
+        return self.manifest.splits
+
+    def table(self, columns: Sequence[str], splits: Iterable[str] | None = None) -> pa.Table:
+        """These columns in memory. Read `image` and `mask` through `batches` instead."""
+        return pa.Table.from_batches(self.batches(columns, splits), _schema_of(columns))
+
+    def batches(
+        self, columns: Sequence[str], splits: Iterable[str] | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """Stream these columns, split by split. A split without rows gives nothing."""
+        schema = _schema_of(columns)
+        for split in self.splits if splits is None else _known_splits(splits):
+            for part in self.manifest.parts(split):
+                yield from self._read(part, schema)
+
+    def rejects(self) -> pa.Table:
+        batches = (batch for part in self.manifest.parts(None) for batch in self._read(part, REJECT_SCHEMA))
+        return pa.Table.from_batches(batches, REJECT_SCHEMA)
+
+    def _read(self, part: Part, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        rows = IMAGE_BATCH_ROWS if set(schema.names) & set(IMAGE_COLUMNS) else TEXT_BATCH_ROWS
+        try:
+            with self.folder.open(part.path) as stream:
+                file = pq.ParquetFile(stream, pre_buffer=False)
+                for batch in file.iter_batches(rows, columns=schema.names, use_threads=False):
+                    yield _conformed(batch, schema)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(
+                f"{self.folder}/{part.path} cannot be read ({error}). Run `perturb verify {self.folder}`."
+            ) from error
+
+
+def _conformed(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    """A column that is newer than the file reads as null."""
+    columns = [
+        batch[field.name].cast(field.type)
+        if field.name in batch.schema.names
+        else pa.nulls(batch.num_rows, field.type)
+        for field in schema
+    ]
+    return pa.RecordBatch.from_arrays(columns, schema=schema)
+
+
+def _schema_of(columns: Sequence[str]) -> pa.Schema:
+    for name in columns:
+        if name not in ROW_SCHEMA.names:
+            raise InputError(f"There is no column {name!r}. The columns are {', '.join(ROW_SCHEMA.names)}.")
+    return pa.schema([ROW_SCHEMA.field(name) for name in dict.fromkeys(columns)])
+
+
+def _known_splits(splits: Iterable[str]) -> list[str]:
+    names = [splits] if isinstance(splits, str) else list(dict.fromkeys(splits))
+    for name in names:
+        if name not in tuple(Split):
+            raise InputError(f"There is no split {name!r}. The splits are {', '.join(Split)}.")
+    return names

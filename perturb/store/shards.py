@@ -1,0 +1,166 @@
+"""Write the rows of a few photos as one shard: its files first, then its entry in the ledger."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from perturb.hashing import digest
+from perturb.records import Split
+from perturb.rejects import Reject
+from perturb.store.counts import Counts, add_counts, count_photo
+from perturb.store.folder import Folder
+from perturb.store.manifest import Part
+from perturb.store.schema import REJECT_SCHEMA, ROW_SCHEMA, Row, rejects_table, rows_table
+
+WORK = ".build"
+LEDGER = f"{WORK}/ledger"
+STAGED = f"{WORK}/staged"
+SCRATCH = f"{WORK}/scratch"
+
+ROW_GROUP_ROWS = 100
+REJECT_GROUP_ROWS = 10_000
+
+
+class ShardPhoto(BaseModel):
+    id: str
+    digest: str
+    rows: int
+
+
+class Shard(BaseModel):
+    """A ledger entry. `build_key` stands for the settings and the bank that made the rows."""
+
+    build_key: str
+    model_revisions: dict[str, str]
+    photos: list[ShardPhoto]
+    files: list[Part]
+    counts: Counts
+    seconds: dict[str, float]
+
+    @property
+    def key(self) -> str:
+        return digest(self.build_key, self.model_revisions, [photo.digest for photo in self.photos])[:24]
+
+
+class ShardWriter:
+    """Holds at most one row group a split in memory. Nothing counts until `finish` has returned."""
+
+    def __init__(self, folder: Folder, build_key: str, model_revisions: Mapping[str, str]) -> None:
+        self._folder = folder
+        self._build_key = build_key
+        self._model_revisions = dict(model_revisions)
+        self._scratch = _scratch_directory(folder)
+        self._spools: dict[Split | None, _Spool] = {}
+        self._photos: list[ShardPhoto] = []
+        self._counts: list[Counts] = []
+        self._seconds: Counter[str] = Counter()
+
+    def __enter__(self) -> "ShardWriter":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            for spool in self._spools.values():
+                spool.writer.close()
+        finally:
+            self._scratch.cleanup()
+
+    def add_photo(
+        self,
+        photo_id: str,
+        photo_digest: str,
+        *,
+        questions: int,
+        rows: Sequence[Row] = (),
+        rejects: Sequence[Reject] = (),
+        seconds: Mapping[str, float] | None = None,
+    ) -> None:
+        for row in rows:
+            self._spool(row.split).add(row)
+        for reject in rejects:
+            self._spool(None).add(reject)
+        self._photos.append(ShardPhoto(id=photo_id, digest=photo_digest, rows=len(rows)))
+        self._counts.append(count_photo(questions, rows, rejects))
+        self._seconds.update(seconds or {})
+
+    def finish(self) -> Shard:
+        shard = Shard(
+            build_key=self._build_key,
+            model_revisions=self._model_revisions,
+            photos=self._photos,
+            files=[spool.stage(self._folder) for spool in self._spools.values()],
+            counts=add_counts(self._counts),
+            seconds=dict(self._seconds),
+        )
+        self._folder.write(f"{LEDGER}/{shard.key}.json", shard.model_dump_json().encode())
+        return shard
+
+    def _spool(self, split: Split | None) -> "_Spool":
+        if split not in self._spools:
+            self._spools[split] = _Spool(Path(self._scratch.name), split)
+        return self._spools[split]
+
+
+def stage_rejects(folder: Folder, rejects: Sequence[Reject]) -> list[Part]:
+    """Stage the rejects that belong to no shard, such as those of reading the input."""
+    if not rejects:
+        return []
+    with _scratch_directory(folder) as scratch:
+        spool = _Spool(Path(scratch), None)
+        for reject in rejects:
+            spool.add(reject)
+        return [spool.stage(folder)]
+
+
+def _scratch_directory(folder: Folder) -> tempfile.TemporaryDirectory[str]:
+    """Inside a local dataset, where the next build clears what a killed one left."""
+    if not folder.is_local:
+        return tempfile.TemporaryDirectory(prefix="perturb-")
+    parent = Path(folder.path(SCRATCH))
+    parent.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=parent)
+
+
+class _Spool:
+    """One growing Parquet file: the rows of a split, or the rejects for None."""
+
+    def __init__(self, scratch: Path, split: Split | None) -> None:
+        self._split = split
+        self._file = scratch / (split or "rejects")
+        self._to_table: Callable[[Sequence[Any]], pa.Table] = rows_table if split else rejects_table
+        self._group_rows = ROW_GROUP_ROWS if split else REJECT_GROUP_ROWS
+        self._waiting: list[Row | Reject] = []
+        self._rows = 0
+        self.writer = pq.ParquetWriter(self._file, ROW_SCHEMA if split else REJECT_SCHEMA)
+
+    def add(self, record: Row | Reject) -> None:
+        self._waiting.append(record)
+        self._rows += 1
+        if len(self._waiting) == self._group_rows:
+            self._flush()
+
+    def stage(self, folder: Folder) -> Part:
+        self._flush()
+        self.writer.close()
+        with self._file.open("rb") as stream:
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        under = f"data/{self._split}" if self._split else "rejects"
+        path = f"{under}/part-{sha256[:16]}.parquet"
+        folder.put(f"{STAGED}/{path}", self._file)
+        size = self._file.stat().st_size
+        return Part(path=path, split=self._split, rows=self._rows, size=size, sha256=sha256)
+
+    def _flush(self) -> None:
+        if self._waiting:
+            self.writer.write_table(self._to_table(self._waiting))
+            self._waiting = []

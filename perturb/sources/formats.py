@@ -1,0 +1,103 @@
+"""The one place where a file's format is recognised, by its content."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from enum import StrEnum
+
+import ijson
+
+from perturb.errors import InputError
+from perturb.records import ImageRef
+from perturb.sources import files
+
+_HEAD_BYTES = 1 << 20
+
+
+class Format(StrEnum):
+    """Each value is how messages name the format."""
+
+    VQA_QUESTIONS = "VQA questions"
+    VQA_ANSWERS = "VQA answers"
+    COCO = "COCO annotations"
+    PARQUET = "a Parquet table"
+    DELIMITED = "a text table"
+    JSON_LINES = "JSON Lines"
+    JSON_ROWS = "a JSON list"
+    GQA_QUESTIONS = "GQA questions"
+    GQA_SCENE_GRAPHS = "GQA scene graphs"
+    VISDIAL = "VisDial dialogs"
+    OTHER_JSON = "JSON of an unknown layout"
+    BINARY = "binary data"
+    EMPTY = "nothing"
+
+
+def recognise(ref: ImageRef) -> Format:
+    head = files.read_document(ref, _HEAD_BYTES)
+    if head.startswith(b"PAR1"):
+        return Format.PARQUET
+    text = files.decode_text(head).strip()
+    if not text:
+        return Format.EMPTY
+    if "\0" in text[:4096]:
+        return Format.BINARY
+    if text[0] == "[" and text[1:].lstrip()[:1] in ("{", "]"):
+        return Format.JSON_ROWS
+    return _recognise_object(text) if text[0] == "{" else Format.DELIMITED
+
+
+def find_document(path: str, flag: str, wanted: Collection[Format]) -> tuple[ImageRef, Format]:
+    """The one file at `path`, which may be an archive, that has a wanted format."""
+    found = [(ref, recognise(ref)) for ref in files.documents(path)]
+    fitting = [(ref, kind) for ref, kind in found if kind in wanted]
+    if len(fitting) > 1:
+        fitting = [pair for pair in fitting if not _is_note(pair[0])] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        names = ", ".join(str(ref.member) for ref, _ in fitting[:8])
+        raise InputError(
+            f"{path} holds several files ({names}). Pick one: {flag} {path}/{fitting[0][0].member}"
+        )
+    held = ", ".join(sorted({kind for _, kind in found})) or Format.EMPTY
+    raise InputError(f"{path} holds {held}, but {flag} takes {' or '.join(wanted)}. Give such a file.")
+
+
+def _is_note(ref: ImageRef) -> bool:
+    return (ref.member or "").lower().rpartition("/")[2].startswith(("readme", "licen"))
+
+
+def _recognise_object(head: str) -> Format:
+    keys = _keys_by_path(head)
+    top, questions, annotations = keys[""], keys["questions.item"], keys["annotations.item"]
+    if "question" in questions:
+        return Format.VQA_QUESTIONS
+    if "question_id" in annotations:
+        return Format.VQA_ANSWERS
+    if "file_name" in keys["images.item"] or {"category_id", "segmentation"} & annotations:
+        return Format.COCO
+    if {"dialogs", "questions"} & keys["data"]:
+        return Format.VISDIAL
+    if any({"imageId", "question"} <= keys[key] for key in top):
+        return Format.GQA_QUESTIONS
+    if any({"objects", "width"} <= keys[key] for key in top):
+        return Format.GQA_SCENE_GRAPHS
+    if "question" in {key.strip().lower() for key in top}:
+        return Format.JSON_LINES
+    with suppress(ValueError):
+        if head[json.JSONDecoder().raw_decode(head)[1] :].lstrip().startswith("{"):
+            return Format.JSON_LINES
+    return Format.OTHER_JSON
+
+
+def _keys_by_path(head: str) -> defaultdict[str, set[str]]:
+    """The keys of the first object, as far as the head of the file shows them."""
+    keys: defaultdict[str, set[str]] = defaultdict(set)
+    with suppress(ijson.JSONError, UnicodeError):
+        for count, (path, event, value) in enumerate(ijson.parse(head.encode(), multiple_values=True)):
+            if event == "map_key":
+                keys[path].add(value)
+            elif (event == "end_map" and not path) or count > 50_000:
+                break
+    return keys

@@ -1,0 +1,117 @@
+"""Parquet tables whose image column holds bytes, Hugging Face images or paths."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from perturb.errors import InputError
+from perturb.hashing import sha256
+from perturb.records import ImageRef
+from perturb.sources import files
+from perturb.sources.folders import Folder
+from perturb.sources.json_files import as_text
+from perturb.sources.questions import Entry
+from perturb.sources.tables import columns_by_role, table_entry
+
+
+def read_parquet(parts: list[ImageRef], images: Callable[[], Folder]) -> Iterator[Entry]:
+    """Rows that hold the same bytes are one photo. `images` is called only for cells that hold paths."""
+    ids_by_hash: dict[str, str] = {}
+    taken: set[str] = set()
+    for part in parts:
+        for index, column, row in _rows(part):
+            where = f"{files.describe(part)}, row {index + 1}"
+            content, written = _split_cell(row["image"])
+            stated_id = as_text(row.get("image_id"), where)
+            if content is None and written:
+                file_name = photo_id = images().name_of(written, where)
+                image = images().ref(file_name)
+            else:
+                content_id = sha256(content or b"")[:16]
+                if content_id not in ids_by_hash:
+                    shared = stated_id in taken
+                    ids_by_hash[content_id] = (
+                        f"{stated_id}-{content_id}" if shared else stated_id or content_id
+                    )
+                    taken.add(ids_by_hash[content_id])
+                photo_id, file_name = ids_by_hash[content_id], written
+                image = ImageRef(part.path, part.member, column, index)
+            if "question" not in row:
+                yield Entry(where, photo_id, image, file_name, None)
+            else:
+                yield table_entry(row, where, photo_id, image, file_name)
+
+
+def read_cell(ref: ImageRef) -> bytes | None:
+    part, row = ImageRef(ref.path, ref.member), ref.row or 0
+    version = files.version_of(ref.path)
+    for group, size in enumerate(_group_sizes(part, version)):
+        if row < size:
+            return _split_cell(_group(part, version, group, ref.column)[row].as_py())[0]
+        row -= size
+    return None
+
+
+@lru_cache(maxsize=64)
+def _group_sizes(part: ImageRef, _version: tuple[int, ...]) -> list[int]:
+    with _open(part) as table:
+        return [table.metadata.row_group(group).num_rows for group in range(table.num_row_groups)]
+
+
+@lru_cache(maxsize=1)
+def _group(part: ImageRef, _version: tuple[int, ...], group: int, column: str) -> Any:
+    """Neighbouring photos share a row group, which can only be read whole."""
+    with _open(part) as table:
+        return table.read_row_group(group, columns=[column], use_threads=False).column(0)
+
+
+@contextmanager
+def _open(part: ImageRef) -> Iterator[Any]:
+    with files.open_document(part) as stream:
+        try:
+            yield pq.ParquetFile(stream)
+        except pa.ArrowException as error:
+            raise InputError(
+                f"{files.describe(part)} is not a whole Parquet file ({error}). Download or write it again."
+            ) from error
+
+
+def _rows(part: ImageRef) -> Iterator[tuple[int, str, dict[str, Any]]]:
+    with _open(part) as table:
+        columns = _columns(table.schema_arrow, files.describe(part))
+        batches = table.iter_batches(batch_size=64, columns=sorted(set(columns.values())), use_threads=False)
+        for index, record in enumerate(record for batch in batches for record in batch.to_pylist()):
+            yield index, columns["image"], {role: record[column] for role, column in columns.items()}
+
+
+def _columns(schema: Any, name: str) -> dict[str, str]:
+    columns = columns_by_role(schema.names)
+    embedded = [field.name for field in schema if _holds_bytes(field.type)]
+    if len(embedded) == 1 and embedded[0] != "mask":
+        columns["image"] = embedded[0]
+    answered = bool({"answer", "answers"} & columns.keys())
+    if "image" not in columns or ("question" in columns and not answered):
+        missing = "answer" if "image" in columns else "image"
+        raise InputError(
+            f"{name} has no {missing} column among {', '.join(schema.names)}. Name one {missing}."
+        )
+    if "question" not in columns and answered and columns.get("answer", "").lower() != "label":
+        raise InputError(f"{name} has no question column among {', '.join(schema.names)}. Name one question.")
+    return columns
+
+
+def _holds_bytes(kind: Any) -> bool:
+    if pa.types.is_struct(kind):
+        return bool(kind.get_field_index("bytes") >= 0)
+    return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
+
+
+def _split_cell(cell: object) -> tuple[bytes | None, str]:
+    """The bytes and the path, either of which may be absent."""
+    if isinstance(cell, dict):
+        return cell.get("bytes") or None, cell.get("path") or ""
+    return (cell, "") if isinstance(cell, bytes) else (None, cell if isinstance(cell, str) else "")

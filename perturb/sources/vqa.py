@@ -1,0 +1,74 @@
+"""VQA v1 and v2, open-ended and multiple choice."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from perturb.errors import InputError
+from perturb.records import ImageRef
+from perturb.sources.folders import Folder, stem
+from perturb.sources.json_files import JsonFile, as_text, required
+from perturb.sources.questions import Entry, make_question, text_list
+
+_NUMBERED = re.compile(r"(?:.*_)?0*(\d+)")
+
+
+class _Label(NamedTuple):
+    image_id: str = ""
+    answer: str = ""
+    answers: tuple[str, ...] = ()
+
+
+def read_vqa(questions: ImageRef, answers: ImageRef | None, images: Folder) -> Iterator[Entry]:
+    """Without `answers`, the question file must hold them itself."""
+    document = JsonFile(questions)
+    answer_file = JsonFile(answers) if answers else document
+    labels = _read_labels(answer_file)
+    names = _names_by_number(images)
+    count = answered = 0
+    for where, record in document.records("questions"):
+        question_id, image_id = required(record, "question_id", where), required(record, "image_id", where)
+        label = labels.get(question_id) or _label(record, where)
+        if label.image_id not in ("", image_id):
+            raise InputError(
+                f"{where}: question {question_id} is about image {image_id}, but {answer_file.name} answers it "
+                f"for image {label.image_id}. Give the answers of the same VQA version and split."
+            )
+        options = text_list(record.get("multiple_choices"), where)
+        text = required(record, "question", where)
+        question = make_question(question_id, text, label.answer, label.answers, options)
+        name = names.get(image_id) or names.get(image_id.lstrip("0"))
+        name = name or images.name_of(f"{image_id:0>12}.jpg" if image_id.isdigit() else image_id, where)
+        count, answered = count + 1, answered + bool(question.answer)
+        yield Entry(where, image_id, images.ref(name), name, question)
+    if count and not answered:
+        raise InputError(
+            f"{answer_file.name} answers none of the {count} questions in {document.name}. "
+            "Give --answers the annotations file of the same VQA version and split."
+        )
+
+
+def _read_labels(document: JsonFile) -> dict[str, _Label]:
+    labels: dict[str, _Label] = {}
+    for where, record in document.records("annotations"):
+        question_id, label = required(record, "question_id", where), _label(record, where)
+        if labels.setdefault(question_id, label) != label:
+            raise InputError(f"{where} answers question {question_id} again, differently. Keep one record.")
+    return labels
+
+
+def _label(record: dict[str, object], where: str) -> _Label:
+    answer = as_text(record.get("multiple_choice_answer", record.get("answer")), where)
+    return _Label(as_text(record.get("image_id"), where), answer, text_list(record.get("answers"), where))
+
+
+def _names_by_number(images: Folder) -> dict[str, str]:
+    """VQA records hold no file name, and COCO's releases spell one id in different ways.
+
+    An id means the same photo in every release. Of several files, the one with the official name wins.
+    """
+    names: dict[str, str] = {}
+    for name in sorted(images.photos, key=lambda name: not re.search(r"\d{12}\.jpg$", name)):
+        numbered = _NUMBERED.fullmatch(stem(name))
+        names.setdefault(numbered[1] if numbered else stem(name), name)
+    return names

@@ -37,7 +37,8 @@ def check_inpainter(settings: InpainterSettings) -> None:
 
 def load_inpainter(settings: InpainterSettings, compute: Compute) -> Inpainter:
     """The back end that `settings` names. Its model loads once a process."""
-    return _load(settings, compute.device, compute.precision, compute.threads)
+    unframed = settings.model_copy(update={"dilation": 0, "context": 0})  # Only `remove` reads these.
+    return _load(unframed, compute.device, compute.precision, compute.threads)
 
 
 @cache

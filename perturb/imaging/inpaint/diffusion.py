@@ -62,8 +62,8 @@ class Diffusion:
             if frame.getbbox() is not None:
                 return np.array(frame.resize(hole.shape[::-1], Image.Resampling.LANCZOS))
         raise BadPhotoError(
-            f"The diffusion model returned a black frame with each of {len(_SEEDS)} seeds: its safety checker "
-            "fired, or half precision overflowed. If this happens to every photo, set the precision to float32."
+            f"The diffusion model returned a black frame with each of {len(_SEEDS)} seeds: its safety "
+            "checker fired, or half precision overflowed. If every photo fails, set the precision to float32."
         )
 
 

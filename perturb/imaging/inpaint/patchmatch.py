@@ -6,9 +6,10 @@ import patchmatch
 
 from perturb.errors import InputError
 from perturb.imaging.arrays import Mask, Rgb
-from perturb.imaging.inpaint.plain import Blur
+from perturb.imaging.inpaint.plain import Blur, blur_into
+from perturb.imaging.inpaint.surroundings import enclosed_parts
 
-_PATCH_RADIUS = 3
+_PATCH_RADIUS = 2
 _MIN_SOURCE_PATCHES = 64
 _SEED = 0
 
@@ -25,8 +26,10 @@ class PatchMatch:
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
         if _whole_patches(~hole & ~avoid) < _MIN_SOURCE_PATCHES:
             return Blur().fill(image, hole, avoid)
+        enclosed = enclosed_parts(hole, avoid)
         patchmatch.set_random_seed(_SEED)  # The seed is global, so other code may have changed it.
-        return patchmatch.inpaint(image, hole, global_mask=avoid, patch_size=_PATCH_RADIUS)
+        filled = patchmatch.inpaint(image, hole, global_mask=avoid | enclosed, patch_size=_PATCH_RADIUS)
+        return blur_into(filled, enclosed, ~hole)
 
 
 def _whole_patches(source: Mask) -> int:

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.inpaint.surroundings import enclosed_parts
 
 
 class Grey:
@@ -17,13 +18,21 @@ class Blur:
 
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
         source = ~hole & ~avoid
-        weight = (source if source.any() else ~hole).astype(np.float32)[..., None]
-        smooth = _spread(np.dstack([image * weight, weight]))
-        return np.where(hole[..., None], np.rint(smooth).clip(0, 255).astype(np.uint8), image)
+        filled = blur_into(image, hole, source if source.any() else ~hole)
+        return blur_into(filled, enclosed_parts(hole, avoid), ~hole)
+
+
+def blur_into(image: Rgb, hole: Mask, source: Mask) -> Rgb:
+    """A copy of `image` whose `hole` has the colours of the nearest `source` pixels."""
+    if not hole.any():
+        return image.copy()
+    weight = source.astype(np.float32)[..., None]
+    smooth = _spread(np.dstack([image * weight, weight]))
+    return np.where(hole[..., None], np.rint(smooth).clip(0, 255).astype(np.uint8), image)
 
 
 def _spread(weighted: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Colours everywhere, from colours times weight and the weight: each gap takes them from a coarser level."""
+    """Weighted colours and their weight, to colours everywhere: gaps take them from a coarser level."""
     colour, weight = weighted[..., :3], weighted[..., 3:]
     height, width = weight.shape[:2]
     if max(height, width) == 1:

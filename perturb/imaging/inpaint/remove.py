@@ -21,7 +21,7 @@ _SOURCE_PER_HOLE = 1.0  # A crop widens until it has this many usable pixels for
 
 class Inpainter(Protocol):
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
-        """A new image of the same size with `hole` filled in, copying nothing from `avoid`.
+        """A new image of the same size with `hole` filled in, cloning nothing from `avoid`.
 
         The masks do not overlap, and `hole` is neither empty nor the whole image.
         Only the result's pixels in and beside `hole` are used.
@@ -47,7 +47,8 @@ def remove(
 ) -> Filled:
     """Replace `mask` and a margin round it with background.
 
-    `protect` pixels never change. Neither they nor `avoid` pixels are cloned into the hole.
+    `protect` pixels never change. Neither they nor `avoid` pixels are cloned into the hole, so leave
+    out of both whatever the object `rests_on`. LaMa and diffusion do not clone, and see the whole crop.
     """
     unit = max(mask.shape) / _REFERENCE_SIDE
     nothing = np.zeros_like(mask)

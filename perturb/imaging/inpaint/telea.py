@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from perturb.imaging.arrays import Mask, Rgb
-from perturb.imaging.inpaint.plain import Blur
+from perturb.imaging.inpaint.plain import Blur, blur_into
+from perturb.imaging.inpaint.surroundings import enclosed_parts
 
 _RADIUS = 3
 
@@ -12,8 +13,10 @@ _RADIUS = 3
 class Telea:
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
         unknown = hole | avoid
-        # OpenCV reads masked pixels at the image's edge, so they get likely colours first.
-        smooth = Blur().fill(image, hole, avoid) if unknown.all() else Blur().fill(image, unknown, avoid)
         if unknown.all() or min(hole.shape) <= _RADIUS:
-            return smooth
-        return np.asarray(cv2.inpaint(smooth, unknown.astype(np.uint8), _RADIUS, cv2.INPAINT_TELEA), np.uint8)
+            return Blur().fill(image, hole, avoid)
+        # OpenCV reads masked pixels at the image's edge, so they get likely colours first.
+        start = blur_into(image, unknown, ~unknown)
+        marched = cv2.inpaint(start, unknown.astype(np.uint8), _RADIUS, cv2.INPAINT_TELEA)
+        filled = np.where(hole[..., None], marched, image).astype(np.uint8)
+        return blur_into(filled, enclosed_parts(hole, avoid), ~hole)

@@ -1,0 +1,170 @@
+import re
+
+import numpy as np
+import pytest
+import torch
+from skimage import data
+
+from perturb.errors import InputError
+from perturb.imaging.segment import SamSegmenter, load_segmenter, tidy
+from perturb.settings import Compute, SegmenterSettings
+
+CPU = Compute(device="cpu")
+OFFICIAL_NAMES = [
+    (
+        r"^shared_image_embedding.*|.*shared_embedding.*",
+        "prompt_encoder.pe_layer.positional_encoding_gaussian_matrix",
+    ),
+    (r"^vision_encoder\.layers", "image_encoder.blocks"),
+    (r"^vision_encoder", "image_encoder"),
+    (r"patch_embed\.projection", "patch_embed.proj"),
+    (r"(neck|mask_embed)\.conv(\d)", lambda m: f"{m[1]}.{(int(m[2]) - 1) * (2 if m[1] == 'neck' else 3)}"),
+    (
+        r"(neck|mask_embed)\.layer_norm(\d)",
+        lambda m: f"{m[1]}.{1 if m[2] == '1' else 3 if m[1] == 'neck' else 4}",
+    ),
+    (r"mask_embed\.(\d)", r"mask_downscaling.\1"),
+    (r"point_embed\.(\d)", r"point_embeddings.\1"),
+    (r"upscale_conv1", "output_upscaling.0"),
+    (r"upscale_layer_norm", "output_upscaling.1"),
+    (r"upscale_conv2", "output_upscaling.3"),
+    (r"(mlps\.\d|head)\.layers\.0", r"\1.layers.1"),
+    (r"proj_in", "layers.0"),
+    (r"proj_out", "layers.2"),
+    (r"layer_norm", "norm"),
+]
+
+
+def save_official(model, path):
+    weights = {}
+    for key, value in model.state_dict().items():
+        for pattern, replacement in OFFICIAL_NAMES:
+            key = re.sub(pattern, replacement, key)
+        weights[key] = value
+    torch.save(weights, path)
+    return path
+
+
+def load(model, size=128):
+    return load_segmenter(SegmenterSettings(model=str(model), size=size), CPU)
+
+
+def iou(first, second):
+    return (first & second).sum() / (first | second).sum()
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    from transformers import SamConfig, SamModel
+
+    torch.manual_seed(0)
+    vision = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "mlp_dim": 128}
+    config = SamConfig(
+        vision_config=vision | {"global_attn_indexes": [1], "output_channels": 32, "num_pos_feats": 16},
+        prompt_encoder_config={"hidden_size": 32},
+        mask_decoder_config={"hidden_size": 32},
+    )
+    model = SamModel(config)
+    for name, parameter in model.named_parameters():
+        if "norm" not in name:
+            torch.nn.init.normal_(parameter, std=0.3 if "pos" in name else 0.1)
+    folder = tmp_path_factory.mktemp("sam")
+    model.save_pretrained(folder / "hub")
+    return folder / "hub", save_official(model, folder / "any_name.pth")
+
+
+@pytest.mark.parametrize("size", [64, 240])
+def test_both_libraries_give_the_same_masks_from_the_same_weights(tiny, size):
+    boxes = [(20, 30, 300, 200), (150.5, 10, 451, 300)]
+    ours, theirs = (load(model, size).segment(data.chelsea(), boxes) for model in tiny)
+    for first, second in zip(ours, theirs, strict=True):
+        assert 0.02 < first.mean() < 0.9
+        assert iou(first, second) > 0.995
+
+
+def test_a_model_loads_once_whatever_the_other_compute_settings(tiny):
+    settings = SegmenterSettings(model=str(tiny[1]), size=128)
+    assert load_segmenter(settings, CPU) is load_segmenter(settings, Compute(device="cpu", workers=3))
+
+
+def test_half_precision_stays_close(tiny):
+    for model in tiny:
+        settings = SegmenterSettings(model=str(model), size=64)
+        full, half = (
+            load_segmenter(settings, compute).segment(data.chelsea(), [(20, 30, 300, 200)])[0]
+            for compute in (CPU, Compute(device="cpu", precision="bfloat16"))
+        )
+        assert iou(full, half) > 0.9
+
+
+class BoxPainter:
+    """Segments exactly the box that it is given."""
+
+    passes = 0
+
+    def encode(self, pixels):
+        self.passes += 1
+        return pixels
+
+    def decode(self, embedding, boxes_xyxy):
+        centres = torch.arange(embedding.shape[-1] // 4) * 4 + 2
+        x0, y0, x1, y1 = boxes_xyxy.T[..., None, None]
+        across, down = centres[None, None], centres[None, :, None]
+        return torch.minimum(torch.minimum(across - x0, x1 - across), torch.minimum(down - y0, y1 - down))
+
+
+@pytest.mark.parametrize("shape", [(427, 640), (530, 283), (120, 101)])
+def test_masks_line_up_with_the_photo_after_one_encoder_pass(shape):
+    network = BoxPainter()
+    boxes = [(index, 40, index + 60, 110) for index in range(40)]
+    masks = SamSegmenter(network, 512).segment(np.zeros((*shape, 3), np.uint8), boxes)
+    assert network.passes == 1
+    for (x0, y0, x1, y1), mask in zip(boxes, masks, strict=True):
+        expected = np.zeros(shape, bool)
+        expected[y0:y1, x0:x1] = True
+        assert iou(mask, expected) > 0.95
+
+
+def test_boxes_without_area_in_the_photo_give_empty_masks(tiny):
+    masks = load(tiny[1]).segment(data.chelsea(), [(9, 9, 9, 90), (500, 0, 600, 90), (90, 90, 9, 9)])
+    assert [(mask.shape, mask.any()) for mask in masks] == [((300, 451), False)] * 3
+    assert load(tiny[1]).segment(data.chelsea(), []) == []
+
+
+def test_tidy_drops_specks_and_pinholes_but_keeps_real_parts_and_gaps():
+    clean = np.zeros((80, 80), bool)
+    clean[:40, :40] = clean[60:70, 60:70] = True
+    clean[10:20, 10:20] = clean[0, 5] = False
+    noisy = clean.copy()
+    noisy[50, 5], noisy[30, 30] = True, False
+    assert np.array_equal(tidy(noisy), clean)
+
+
+def test_wrong_weights_get_one_message(tiny, tmp_path):
+    (tmp_path / "short.pth").write_bytes(tiny[1].read_bytes()[:5000])
+    torch.save({"weight": torch.zeros(1)}, tmp_path / "other.pth")
+    torch.save(torch.nn.Linear(1, 1), tmp_path / "pickled.pth")
+    for name in ("short.pth", "other.pth", "pickled.pth"):
+        with pytest.raises(InputError, match=f"{name}: not a SAM checkpoint"):
+            load(tmp_path / name)
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(InputError, match="it is a bert model"):
+        load(tmp_path)
+
+
+@pytest.mark.integration
+def test_real_weights_agree_between_the_libraries_and_with_the_official_predictor(tmp_path):
+    from segment_anything import SamPredictor, sam_model_registry
+    from transformers import SamModel
+
+    hub_id = "facebook/sam-vit-base"
+    checkpoint = save_official(SamModel.from_pretrained(hub_id), tmp_path / "sam.pth")
+    photo, boxes = data.coffee(), [(170, 15, 412, 305), (75, 70, 482, 392)]
+    small, small_official = (load(model, 512).segment(photo, boxes) for model in (hub_id, checkpoint))
+    assert min(map(iou, small, small_official)) > 0.995
+
+    predictor = SamPredictor(sam_model_registry["vit_b"](checkpoint))
+    predictor.set_image(photo)
+    cup = predictor.predict(box=np.array(boxes[0]), multimask_output=False)[0][0]
+    assert iou(load(hub_id, 1024).segment(photo, boxes)[0], cup) > 0.98
+    assert iou(small[0], cup) > 0.9

@@ -105,7 +105,7 @@ def find_coco_files(path: str) -> list[CocoFile]:
 
 
 def instance_files(refs: list[ImageRef]) -> Iterator[CocoFile]:
-    """Captions, keypoints and the like have the same layout, and are passed over when `instances` files exist."""
+    """Captions and keypoints have the same layout, and are passed over when `instances` files exist."""
     named = [ref for ref in refs if posixpath.basename(files.describe(ref)).startswith("instances")]
     return (CocoFile(ref) for ref in named or refs if recognise(ref) is Format.COCO)
 

@@ -68,10 +68,17 @@ class Folder:
                 f"{where}: the image {written!r} is outside the images folder {self.path}. "
                 "Give a path inside it, or point --images at a folder that holds every photo."
             )
-        for candidate in (name, name.removeprefix(self.wrapper)):
-            if found := self._by_spelling.get(unicodedata.normalize("NFC", candidate)):
-                return found
-        return name
+        # A table beside the folder often starts its paths with the folder's own name.
+        inner = name.removeprefix(self.wrapper or f"{posixpath.basename(self.path)}/")
+        if inner != name and not self.holds(name):
+            name = inner
+        return name if name.isascii() else self._by_spelling.get(unicodedata.normalize("NFC", name), name)
+
+    def holds(self, name: str) -> bool:
+        if self.zipped or "names" in vars(self):
+            return unicodedata.normalize("NFC", name) in self._by_spelling
+        store, inner = files.filesystem(self.path)
+        return bool(store.isfile(f"{inner}/{name}"))
 
     def id_of(self, name: str) -> str:
         """Free of machine paths, yet different for two folders' files of one name."""

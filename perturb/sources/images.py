@@ -72,6 +72,8 @@ def load_photo(photo: Photo, max_pixels: int) -> LoadedPhoto:
 def read_frame(ref: ImageRef) -> Frame:
     """The size and orientation of a file, from its header."""
     with _fetching(ref), files.open_ref(ref) as stream, _opened(stream, ref, None) as image:
+        if image.format == "TIFF":
+            return _upright(image, ref)[1]
         return Frame.of_stored(image.size, _orientation(image, ref))
 
 
@@ -86,7 +88,7 @@ def read_mask(ref: ImageRef) -> Mask:
 
 
 def is_cut_out(ref: ImageRef) -> bool:
-    """Whether the alpha channel outlines something. Many files have one that is opaque all over, or nearly."""
+    """Whether the alpha channel outlines something. Many are opaque all over, or nearly."""
     with _fetching(ref), files.open_ref(ref) as stream, _opened(stream, ref, _MAX_MASK_PIXELS) as image:
         opaque = _opaque_part(image)
     return opaque is not None and bool(0 < opaque.mean() < 0.98)

@@ -67,7 +67,7 @@ def read_open_images(folder: Folder, tables: Tables) -> Iterator[DonorPhoto]:
             marks = _join(masks[image_id], boxes[image_id])
         except ValueError as error:
             raise InputError(
-                f"{folder.path}: a CSV row of image {image_id} is malformed ({error}). Download the CSVs again."
+                f"{folder.path}: a CSV row of image {image_id} is malformed ({error}). Download it again."
             ) from error
         objects = {}
         for mark in marks:
@@ -96,7 +96,7 @@ class _Mark:
 
 
 def _join(mask_rows: list[Row], box_rows: list[Row]) -> list[_Mark]:
-    """One mark an object: the mask comes from one file and the flags from the other. A flag of -1 is unknown."""
+    """An object's mask comes from one file and its flags from the other. A flag of -1 is unknown."""
     marks = [
         _Mark(row["LabelName"], _box(row, _BOX), any(float(row[flag] or 0) > 0 for flag in _FLAGS))
         for row in box_rows

@@ -126,14 +126,11 @@ def _question_files(path: str) -> tuple[list[ImageRef], Format]:
 
 def _checked(entries: Iterable[Entry], reading: Reading, named: dict[str, str]) -> Iterator[Entry]:
     """Refuse an input that has no photo at all, and note every photo's file name in `named`."""
-    first, found, present = None, False, None
+    first, found = None, False
     for entry in entries:
         first = first or entry
         named.setdefault(entry.photo_id, entry.file_name)
-        if not found and entry.image.column is None:
-            present = present or set(reading.images.names)
-            found = entry.file_name in present
-        found = found or entry.image.column is not None
+        found = found or entry.image.column is not None or reading.images.holds(entry.file_name)
         yield entry
     if first is None and reading.inputs.questions:
         raise InputError(f"{reading.inputs.questions} holds no questions. Add at least one.")
@@ -141,7 +138,7 @@ def _checked(entries: Iterable[Entry], reading: Reading, named: dict[str, str]) 
         raise InputError(f"{reading.inputs.images} holds no photos. Point --images at JPEG or PNG files.")
     if not found:
         raise InputError(
-            f"{reading.images.path} holds none of the {len(named)} photos that the questions are about, such as "
+            f"{reading.images.path} holds none of the {len(named)} photos in the questions, such as "
             f"{first.file_name} ({first.where}). Point --images at their folder."
         )
 

@@ -19,14 +19,14 @@ from perturb.sources.questions import Entry, make_question, text_list
 
 # The headings that each role goes by, best first.
 HEADINGS = {
-    "image": ("image", "image_path", "image_file", "image_name", "file_name", "filename", "file", "photo", "img", "path"),
+    "image": ("image", "image_path", "image_file", "image_name", "file_name", "filename", "photo", "path"),
     "question": ("question", "query"),
     "answer": ("answer", "multiple_choice_answer", "label"),
     "answers": ("answers",),
     "id": ("question_id", "id", "qid"),
     "options": ("options", "choices", "multiple_choices"),
     "image_id": ("image_id",),
-}  # fmt: skip
+}
 _TITLE_LINES = 50
 
 Row = tuple[str, dict[str, Any]]

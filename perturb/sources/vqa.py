@@ -31,8 +31,8 @@ def read_vqa(questions: ImageRef, answers: ImageRef | None, images: Folder) -> I
         label = labels.get(question_id) or _label(record, where)
         if label.image_id not in ("", image_id):
             raise InputError(
-                f"{where}: question {question_id} is about image {image_id}, but {answer_file.name} answers it "
-                f"for image {label.image_id}. Give the answers of the same VQA version and split."
+                f"{where}: question {question_id} is about image {image_id}, but {answer_file.name} "
+                f"answers it for image {label.image_id}. Give the answers of the same VQA version and split."
             )
         options = text_list(record.get("multiple_choices"), where)
         text = required(record, "question", where)

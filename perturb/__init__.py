@@ -1,1 +1,25 @@
 """Edit VQA photos so that the right answer is still known."""
+
+from importlib import import_module
+from typing import Any
+
+# Each public name and its module, which is imported on first use.
+_PUBLIC = {
+    "Dataset": "perturb.store.dataset",
+    "InputError": "perturb.errors",
+    "Recipe": "perturb.settings",
+    "RunError": "perturb.errors",
+    "Score": "perturb.metrics.score",
+    "Split": "perturb.records",
+    "compare": "perturb.metrics.score",
+    "load_recipe": "perturb.recipes",
+    "score": "perturb.metrics.score",
+    "verify": "perturb.store.verify",
+}
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_PUBLIC[name]), name)

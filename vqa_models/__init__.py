@@ -1,1 +1,5 @@
 """Models under test, behind one protocol."""
+
+from vqa_models.protocol import Model, Reply, Request
+
+__all__ = ["Model", "Reply", "Request"]

@@ -8,6 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from perturb.errors import InputError, RunError
+from perturb_flows.cli import build, evaluate, score, verify
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -29,6 +30,15 @@ def _options(
     ] = False,
 ) -> None:
     """Edit VQA photos so that the answer is still known, and see whether a model follows the evidence."""
+
+
+app.command()(build.build)
+app.command()(verify.verify)
+
+
+app.command()(evaluate.evaluate)
+app.command()(score.score)
+app.command()(score.compare)
 
 
 def main() -> None:

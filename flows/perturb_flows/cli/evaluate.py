@@ -1,0 +1,99 @@
+"""`perturb evaluate`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from perturb.errors import InputError
+
+if TYPE_CHECKING:
+    from perturb_flows.evaluate import Evaluation
+
+_PLAIN_LINES = 10
+
+
+def evaluate(
+    dataset: Annotated[str, typer.Argument(metavar="DIR", help="A dataset that `perturb build` wrote.")],
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="SPEC", help="hf:ID, openai:MODEL@URL, python:MODULE:NAME, file:PATH or a folder."
+        ),
+    ],
+    name: Annotated[str | None, typer.Option(help="What the scores call it. Default: from SPEC.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Ask about this many photos.")] = None,
+    split: Annotated[list[str] | None, typer.Option(help="Only this split. Repeat it for more.")] = None,
+    origin: Annotated[str | None, typer.Option(help="Only `asked` or only `probe` questions.")] = None,
+    prompt: Annotated[
+        str, typer.Option(help="short, abstain, plain, a template with {question}, or a file of one.")
+    ] = "short",
+    blind: Annotated[bool, typer.Option("--blind", help="Ask without the image.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace this name's answers.")] = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Such as device=cpu, batch_size=4 or concurrency=16."
+        ),
+    ] = None,
+) -> None:
+    """Run a model over a dataset. A stopped evaluation resumes where it was."""
+    from perturb_flows.evaluate import evaluate as run
+
+    with answer_progress("Answering") as progress:
+        evaluation = run(
+            dataset,
+            model,
+            name=name,
+            prompt=prompt,
+            blind=blind,
+            limit=limit,
+            splits=[one.strip() for given in split or () for one in given.split(",")],
+            origin=origin,
+            settings=dict(map(_key_and_value, settings or ())),
+            overwrite=overwrite,
+            progress=progress,
+        )
+    print(_summary(evaluation))
+
+
+@contextmanager
+def answer_progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A `progress` for `evaluate`, on stderr: a bar on a terminal, and a few plain lines in a log."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    printed: set[int] = set()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if total and not console.is_terminal and (step := _PLAIN_LINES * done // total) not in printed:
+                printed.add(step)
+                console.print(f"{label}: {done} of {total} rows", markup=False)
+
+        yield show
+
+
+def _key_and_value(setting: str) -> tuple[str, str]:
+    key, equals, value = setting.partition("=")
+    if not equals:
+        raise InputError(f"--set {setting} has no value. Write KEY=VALUE, such as batch_size=4.")
+    return key.strip(), value.strip()
+
+
+def _summary(done: "Evaluation") -> str:
+    lines = [f"{done.name}: {done.answered + done.reused} of {done.rows} rows answered, in {done.folder}"]
+    if done.reused:
+        lines.append(f"{done.reused} of them were answered by an earlier run.")
+    if done.errors:
+        lines.append(f"{done.errors} failed: run again to retry them. The last error: {done.last_error}")
+    if done.missing:
+        lines.append(f"{done.missing} are not in the file.")
+    if done.unknown_ids:
+        lines.append(f"{done.unknown_ids} of the file's ids are not rows of this dataset.")
+    return "\n".join(lines)

@@ -1,0 +1,40 @@
+"""`perturb score` and `perturb compare`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from perturb.metrics.score import Score
+
+DatasetDir = Annotated[str, typer.Argument(metavar="DIR", help="A dataset with predictions.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print every metric, with its interval, as JSON.")]
+
+
+def score(
+    dataset: DatasetDir,
+    name: Annotated[list[str] | None, typer.Option(help="Only this model. Repeat it for more.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show each model's accuracy by split, against the originals and the controls."""
+    from perturb.metrics.score import score as compute
+    from perturb.metrics.tables import format_scores
+
+    scores = compute(dataset, name)
+    print(_json(scores) if as_json else format_scores(scores))
+
+
+def compare(dataset: DatasetDir, name_a: str, name_b: str, as_json: AsJson = False) -> None:
+    """Show A's accuracy minus B's, on the rows that both answered."""
+    from perturb.metrics.score import compare as compute
+    from perturb.metrics.tables import format_comparison
+
+    scores = compute(dataset, name_a, name_b)
+    print(_json(scores) if as_json else format_comparison(scores))
+
+
+def _json(scores: Sequence["Score"]) -> str:
+    return json.dumps([asdict(one) for one in scores], indent=2)

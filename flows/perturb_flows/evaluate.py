@@ -1,0 +1,178 @@
+"""Run a model over a dataset and store its answers. Needs no Prefect server."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from perturb.errors import InputError, RunError
+from perturb.hashing import draw
+from perturb.records import Origin
+from perturb.store.dataset import Dataset
+from perturb.store.predictions import Predictions, Run
+from vqa_models.answer_file import AnswerFile
+from vqa_models.blind import AskOnce
+from vqa_models.prompts import allows_abstaining, resolve_prompt
+from vqa_models.protocol import Model, Reply, Request
+from vqa_models.python_model import PythonModel
+from vqa_models.recording import Recorder
+from vqa_models.requests import request_batches
+from vqa_models.settings import model_settings
+from vqa_models.specs import default_name, load_model
+
+_MOST_FAILURES_IN_A_ROW = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """What became of the chosen `rows`. `missing` and `unknown_ids` are what a `file:` lacks and has over."""
+
+    name: str
+    folder: str
+    rows: int
+    answered: int
+    reused: int
+    errors: int
+    missing: int
+    unknown_ids: int
+    last_error: str | None
+
+
+def evaluate(
+    dataset_dir: str | os.PathLike[str],
+    model: str | Model | Callable[..., object],
+    *,
+    name: str | None = None,
+    prompt: str = "short",
+    blind: bool = False,
+    limit: int | None = None,
+    splits: Sequence[str] | None = None,
+    origin: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Evaluation:
+    """Ask `model` (a spec, a `Model` or a function) the rows that it has not answered yet.
+
+    `limit` counts photos. `progress` is called with the rows done and the rows to do.
+    """
+    dataset = Dataset.open(dataset_dir)
+    chosen = _choose_rows(dataset, limit, splits, origin)
+    template, how = resolve_prompt(prompt), model_settings(settings or {})
+    may_abstain = allows_abstaining(template)
+    if name is None:
+        label = (
+            model if isinstance(model, str) else f"python::{getattr(model, '__name__', type(model).__name__)}"
+        )
+        name = default_name(label) + "-abstain" * may_abstain + "-blind" * blind
+    store = Predictions(dataset.folder, name)
+    loaded = load_model(model, how) if isinstance(model, str) else PythonModel(model, how.revision)
+    identity = json.loads(json.dumps(dict(loaded.identity), default=str))
+    run = Run(model=identity, prompt=template, may_abstain=may_abstain, blind=blind)
+    recorder = Recorder(store, run, overwrite=overwrite)
+
+    pending = {id_: picture for id_, picture in chosen.items() if (id_, picture) not in recorder.answered}
+    reused, unknown_ids = len(chosen) - len(pending), 0
+    size = getattr(loaded, "batch_size", None) or how.batch_size
+    pictures = not blind
+    if isinstance(loaded, AnswerFile):
+        unknown_ids = _count_unknown_ids(loaded, dataset)
+        pending, pictures = {id_: pending[id_] for id_ in pending if id_ in loaded.answers}, False
+    elif blind:
+        loaded = AskOnce(loaded)
+
+    unfinished = list(dict.fromkeys(split for split, id_ in _splits_and_ids(dataset) if id_ in pending))
+    batches = request_batches(dataset, pending.keys(), unfinished, template, pictures=pictures, size=size)
+    try:
+        errors, last_error = _ask(
+            loaded, _one_ahead(batches), pending, recorder, progress or (lambda *_: None)
+        )
+    finally:
+        recorder.close()
+    answered = len(pending) - errors
+    if errors and not answered and not reused:
+        raise RunError(f"{name} answered none of {errors} rows. The last error: {last_error}")
+    missing = len(chosen) - reused - len(pending)
+    return Evaluation(
+        name, str(store.folder), len(chosen), answered, reused, errors, missing, unknown_ids, last_error
+    )
+
+
+def _choose_rows(
+    dataset: Dataset, limit: int | None, splits: Sequence[str] | None, origin: str | None
+) -> dict[str, str]:
+    """Each chosen row's id and image hash."""
+    if origin is not None and origin not in tuple(Origin):
+        raise InputError(f"There is no origin {origin!r}. Choose {' or '.join(Origin)}.")
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit {limit} leaves no photos. Give 1 or more.")
+    table = dataset.table(["id", "image_sha256", "image_id", "origin"], splits or None)
+    rows = [row for row in table.to_pylist() if origin in (None, row["origin"])]
+    if not rows:
+        raise InputError(
+            f"{dataset.folder} has no rows of that split and origin. "
+            f"Its splits are: {', '.join(dataset.splits) or 'none'}. Leave out --split or --origin."
+        )
+    # In an order of their own, so that every model gets the same photos and a higher limit adds to a lower.
+    photos = set(sorted({row["image_id"] for row in rows}, key=draw)[:limit])
+    return {row["id"]: row["image_sha256"] for row in rows if row["image_id"] in photos}
+
+
+def _splits_and_ids(dataset: Dataset) -> Iterator[tuple[str, str]]:
+    for batch in dataset.batches(["split", "id"]):
+        yield from zip(batch["split"].to_pylist(), batch["id"].to_pylist(), strict=True)
+
+
+def _count_unknown_ids(file: AnswerFile, dataset: Dataset) -> int:
+    unknown = file.answers.keys() - {id_ for _, id_ in _splits_and_ids(dataset)}
+    if len(unknown) == len(file.answers):
+        raise InputError(
+            f"{file.path}: none of its ids (such as {min(unknown)!r}) is a row of {dataset.folder}. "
+            "Use the values of the dataset's `id` column."
+        )
+    return len(unknown)
+
+
+def _one_ahead(batches: Iterator[list[Request]]) -> Iterator[list[Request]]:
+    """Read and decode the next batch while the model works on this one."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while batch := coming.result():
+            coming = reader.submit(next, batches, None)
+            yield batch
+
+
+def _ask(
+    model: Model,
+    batches: Iterator[list[Request]],
+    pending: Mapping[str, str],
+    recorder: Recorder,
+    progress: Callable[[int, int], Any],
+) -> tuple[int, str | None]:
+    """The number of errors, and the last one."""
+    done = errors = in_a_row = 0
+    last_error = None
+    progress(done, len(pending))
+    for batch in batches:
+        replies: Sequence[Reply] = model.answer(batch)
+        if len(replies) != len(batch):
+            raise RunError(
+                f"The model gave {len(replies)} replies to {len(batch)} requests. Give one for each."
+            )
+        for request, reply in zip(batch, replies, strict=True):
+            if error := recorder.add(request, pending[request.id], reply).error:
+                errors, last_error = errors + 1, error
+                # Rows that failed before must not keep a resumed run from reaching the rest.
+                in_a_row += (request.id, pending[request.id]) not in recorder.failed
+            else:
+                in_a_row = 0
+        done += len(batch)
+        progress(done, len(pending))
+        if in_a_row >= _MOST_FAILURES_IN_A_ROW and done < len(pending):
+            raise RunError(
+                f"Stopped after {in_a_row} failures in a row. The last: {last_error}\n"
+                "The answers so far are kept: mend the cause and run the same command again."
+            )
+    return errors, last_error

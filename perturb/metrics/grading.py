@@ -1,0 +1,124 @@
+"""Each row of a dataset beside what one model answered."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+import pyarrow as pa
+
+from perturb.errors import InputError
+from perturb.metrics.answers import ABSTAINED, normalise, parse_answer
+from perturb.metrics.labels import Label
+from perturb.records import Split
+from perturb.store.dataset import Dataset
+from perturb.store.predictions import Predictions, prediction_names
+
+QuestionKey = tuple[str, str]
+"""The photo's id and the question's."""
+
+_COPIED = ("id", "source_id", "image_id", "split", "origin", "expect", "question_type", "source_answer")
+_LABEL = ("question", "answer", "answers", "options", "answer_index", "image_sha256")
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    ABSTAINED = "abstained"
+    UNPARSED = "unparsed"
+    ERROR = "error"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Graded:
+    """`credit` (0..1) and `correct` are None without a reply, and on unanswerable rows.
+
+    `gives_source_answer` says whether the reply would have been correct before the edit.
+    """
+
+    id: str
+    source_id: str
+    image_id: str
+    split: str
+    origin: str
+    expect: str
+    question_type: str | None
+    source_answer: str
+    status: Status
+    raw: str | None = None
+    prediction: str | None = None
+    voted: bool = False
+    credit: float | None = None
+    correct: bool | None = None
+    gives_source_answer: bool | None = None
+
+    @property
+    def question(self) -> QuestionKey:
+        return self.image_id, self.source_id
+
+    @property
+    def replied(self) -> bool:
+        return self.status not in (Status.MISSING, Status.ERROR)
+
+
+_NOT_STRINGS = {"credit": pa.float64()} | dict.fromkeys(
+    ("voted", "correct", "gives_source_answer"), pa.bool_()
+)
+GRADED_SCHEMA = pa.schema(
+    [(field.name, _NOT_STRINGS.get(field.name, pa.string())) for field in fields(Graded)]
+)
+
+
+def graded_table(dataset_dir: str | os.PathLike[str], name: str) -> pa.Table:
+    """One record for each row of the dataset, with the columns of `Graded`."""
+    rows = grade(Dataset.open(dataset_dir), name)
+    return pa.table({key: [getattr(row, key) for row in rows] for key in GRADED_SCHEMA.names}, GRADED_SCHEMA)
+
+
+def grade(dataset: Dataset, name: str) -> list[Graded]:
+    if name not in (names := prediction_names(dataset.folder)):
+        remedy = f"Choose from: {', '.join(names)}." if names else "Run `perturb evaluate` first."
+        raise InputError(f"{dataset.folder} has no predictions named {name!r}. {remedy}")
+    stored = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw"])
+    # An answer about another picture, left by an earlier build, is no answer to this row.
+    raws = {(one["id"], one["image_sha256"]): one["raw"] for one in _records(stored)}
+    table = dataset.table([*_COPIED, *_LABEL])
+    before = {
+        (row["image_id"], row["source_id"]): Label.of(row)
+        for row in _records(table)
+        if row["split"] == Split.ORIGINAL
+    }
+    graded = []
+    for row in _records(table):
+        key = row["id"], row["image_sha256"]
+        copied = {column: row[column] for column in _COPIED}
+        if (raw := raws.get(key)) is None:
+            graded.append(Graded(**copied, status=Status.ERROR if key in raws else Status.MISSING))
+        else:
+            source = before.get((row["image_id"], row["source_id"])) or Label.exactly(row["source_answer"])
+            graded.append(Graded(**copied, **_judge(raw, row, source)))
+    return graded
+
+
+def _judge(raw: str, row: Mapping[str, Any], source: Label) -> dict[str, Any]:
+    label = Label.of(row)
+    prediction = parse_answer(raw, row["question"], row["options"])
+    # A label can look like a sentence or a refusal: "no parking", "can't tell". Word for word, it counts.
+    if not row["options"] and label and label.credit(raw) > label.credit(prediction):
+        prediction = normalise(raw) or raw.strip()
+    statuses = {None: Status.UNPARSED, ABSTAINED: Status.ABSTAINED}
+    return {
+        "status": statuses.get(prediction, Status.ANSWERED),
+        "raw": raw,
+        "prediction": prediction,
+        "voted": label is not None and label.voted,
+        "credit": label.credit(prediction) if label else None,
+        "correct": label.accepts(prediction) if label else None,
+        "gives_source_answer": source.accepts(prediction) or (not row["options"] and source.accepts(raw)),
+    }
+
+
+def _records(table: pa.Table) -> Iterator[dict[str, Any]]:
+    for batch in table.to_batches(max_chunksize=4096):
+        yield from batch.to_pylist()

@@ -1,0 +1,111 @@
+"""Each metric as a value for each question, so that a question's variants are averaged first."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+
+from perturb.metrics.answers import normalise
+from perturb.metrics.grading import Graded, QuestionKey, Status
+from perturb.metrics.intervals import PerQuestion
+from perturb.records import Expect
+
+Variants = Mapping[QuestionKey, Sequence[Graded]]
+"""The rows of one split that have a reply, by question."""
+
+Measure = tuple[str, PerQuestion]
+
+_BEAF = {
+    ("yes", "no"): "beaf_true_understanding",
+    ("no", "yes"): "beaf_ignorance",
+    ("yes", "yes"): "beaf_stubborn_yes",
+    ("no", "no"): "beaf_stubborn_no",
+}
+_BEAF_OTHER = "beaf_other"
+
+
+def by_question(rows: Iterable[Graded]) -> Variants:
+    variants = defaultdict(list)
+    for row in rows:
+        if row.replied:
+            variants[row.question].append(row)
+    return dict(variants)
+
+
+def where(variants: Variants, keep: Callable[[Graded], object]) -> Variants:
+    return {key: kept for key, rows in variants.items() if (kept := list(filter(keep, rows)))}
+
+
+def mean_of(variants: Variants, value: Callable[[Graded], float | None]) -> PerQuestion:
+    """Rows whose value is None stay out."""
+    return {
+        key: fmean(values)
+        for key, rows in variants.items()
+        if (values := [one for one in map(value, rows) if one is not None])
+    }
+
+
+def minus(first: PerQuestion, second: PerQuestion) -> PerQuestion:
+    return {key: value - second[key] for key, value in first.items() if key in second}
+
+
+def accuracy(variants: Variants) -> PerQuestion:
+    return mean_of(variants, lambda row: row.credit)
+
+
+def abstains(variants: Variants) -> PerQuestion:
+    return mean_of(variants, lambda row: row.status == Status.ABSTAINED)
+
+
+def gives_source_answer(variants: Variants) -> PerQuestion:
+    return mean_of(variants, lambda row: row.gives_source_answer)
+
+
+def paired_accuracy(first: Variants, second: Variants) -> tuple[PerQuestion, PerQuestion]:
+    """Both accuracies on the questions that both have, by one rule.
+
+    Human votes give partial credit and a list of synonyms does not. Where a question has one of each, both
+    sides are scored right or wrong, or the difference would partly measure the kind of label.
+    """
+    first, second = (where(side, lambda row: row.credit is not None) for side in (first, second))
+    shared = [key for key in first if key in second]
+    mixed = {key for key in shared if not all(row.voted for row in (*first[key], *second[key]))}
+
+    def scored(side: Variants) -> PerQuestion:
+        rows = {key: side[key] for key in shared}
+        return mean_of(rows, lambda row: row.correct if row.question in mixed else row.credit)
+
+    return scored(first), scored(second)
+
+
+def flips(after: PerQuestion, original: Variants) -> Iterator[Measure]:
+    """`after` is the share of each question's variants that count as correct."""
+    before = {key: original[key][0].correct for key in after if key in original}
+    yield "correct_to_incorrect", {key: 1 - after[key] for key, correct in before.items() if correct}
+    yield "incorrect_to_correct", {key: after[key] for key, correct in before.items() if not correct}
+
+
+def pair_accuracy(edited: Variants, original: Variants) -> PerQuestion:
+    """Right both before the edit and after one that changed the answer."""
+    changed = where(edited, lambda row: row.expect == Expect.CHANGED and row.question in original)
+    return mean_of(changed, lambda row: row.correct and original[row.question][0].correct)
+
+
+def beaf_shares(removed: Variants, original: Variants) -> Iterator[Measure]:
+    """What a model says to "is there an X" before and after X is removed. The shares add up to one."""
+    asked = where(
+        removed,
+        lambda row: (
+            row.question_type == "existence"
+            and row.expect == Expect.CHANGED
+            and normalise(row.source_answer) == "yes"
+            and row.question in original
+        ),
+    )
+    outcomes = {
+        key: [
+            _BEAF.get((original[key][0].prediction or "", row.prediction or ""), _BEAF_OTHER) for row in rows
+        ]
+        for key, rows in asked.items()
+    }
+    for share in (*_BEAF.values(), _BEAF_OTHER):
+        yield share, {key: found.count(share) / len(found) for key, found in outcomes.items()}

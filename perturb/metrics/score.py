@@ -1,0 +1,189 @@
+"""The scores of each model that has answered a dataset, and the difference between two of them."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from perturb.errors import InputError
+from perturb.metrics import measures
+from perturb.metrics.grading import Graded, Status, grade
+from perturb.metrics.intervals import PerQuestion, estimate
+from perturb.metrics.measures import Measure, Variants
+from perturb.records import CONTROL_OF, GRE_SPLITS, Expect, Origin, Split
+from perturb.store.dataset import Dataset
+from perturb.store.predictions import Predictions, Run, prediction_names
+
+ALL_GRE = "gre"
+"""The `split` of a score that spans generalizability, robustness and extensibility."""
+
+COUNTS = {"missing": Status.MISSING, "errors": Status.ERROR, "unparsed": Status.UNPARSED}
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """A rate in percent over `n` questions with its 95% interval, or one of `COUNTS` among `n` rows."""
+
+    model: str
+    split: str
+    origin: str
+    metric: str
+    value: float
+    low: float | None
+    high: float | None
+    n: int
+    photos: int
+
+
+def score(dataset_dir: str | os.PathLike[str], names: Sequence[str] | None = None) -> list[Score]:
+    """Score the named models, or every model that has predictions. docs/metrics.md defines each metric."""
+    dataset = Dataset.open(dataset_dir)
+    runs = {name: Predictions(dataset.folder, name).run() for name in prediction_names(dataset.folder)}
+    if not runs:
+        raise InputError(
+            f"{dataset.folder} has no predictions. Run `perturb evaluate {dataset.folder} --model SPEC`."
+        )
+    scores = []
+    for name in names or runs:
+        rows, run = grade(dataset, name), runs[name]
+        blind = _blind_twin(run, runs)
+        scores += score_rows(
+            name,
+            rows,
+            may_abstain=bool(run and run.may_abstain),
+            blind=grade(dataset, blind) if blind else (),
+        )
+    return scores
+
+
+def score_rows(
+    model: str, rows: Sequence[Graded], *, may_abstain: bool = False, blind: Sequence[Graded] = ()
+) -> list[Score]:
+    """Score any selection of graded rows. Paired metrics need the `original` and control rows among them."""
+    scores: list[Score] = []
+    for origin in Origin:
+        by_split = _by_split(rows, origin)
+        splits, blind_splits = _replied(by_split), _replied(_by_split(blind, origin))
+        for split, variants in splits.items():
+            found = list(_measures(split, splits, may_abstain))
+            found.append(("minus_blind", _gap(variants, blind_splits.get(split, {}))))
+            for metric, values in found:
+                scores += _rate(model, split, origin, metric, values)
+            scores += _counts(model, split, origin, by_split[split])
+        parts = [measures.accuracy(splits.get(split, {})) for split in GRE_SPLITS]
+        scores += _rate(model, ALL_GRE, origin, "gre", *parts)
+        scores += _rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts))
+    return scores
+
+
+def compare(dataset_dir: str | os.PathLike[str], name_a: str, name_b: str) -> list[Score]:
+    """A's accuracy minus B's, on the rows that both answered. `missing` counts the other rows."""
+    dataset = Dataset.open(dataset_dir)
+    rows_a, rows_b = grade(dataset, name_a), grade(dataset, name_b)
+    both = {a.id for a, b in zip(rows_a, rows_b, strict=True) if a.replied and b.replied}
+    if not both:
+        raise InputError(
+            f"{name_a} and {name_b} have answered no row of {dataset.folder} in common. "
+            "Evaluate both with the same --limit, --split and --origin."
+        )
+    model = f"{name_a} - {name_b}"
+    scores: list[Score] = []
+    for origin in Origin:
+        splits_b = _replied(_by_split(rows_b, origin))
+        gaps = {}
+        for split, rows in _by_split(rows_a, origin).items():
+            gaps[split] = _gap(measures.by_question(rows), splits_b[split])
+            scores += _rate(model, split, origin, "accuracy", gaps[split], signed=True)
+            scores.append(_count(model, split, origin, "missing", sum(r.id not in both for r in rows), rows))
+        parts = [gaps.get(split, {}) for split in GRE_SPLITS]
+        scores += _rate(model, ALL_GRE, origin, "gre", *parts, signed=True)
+        scores += _rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts), signed=True)
+    return scores
+
+
+def _measures(split: Split, splits: Mapping[Split, Variants], may_abstain: bool) -> Iterator[Measure]:
+    rows, original = splits[split], splits.get(Split.ORIGINAL, {})
+    yield "accuracy", measures.accuracy(rows)
+    if split == Split.ORIGINAL:
+        if may_abstain:
+            yield "abstains", measures.abstains(rows)
+        return
+    after, before = measures.paired_accuracy(rows, original)
+    yield "original_accuracy", before
+    yield "minus_original", measures.minus(after, before)
+    control = splits.get(CONTROL_OF[split], {}) if split in CONTROL_OF else {}
+    yield "minus_control", measures.minus(*measures.paired_accuracy(rows, control))
+
+    if split == Split.FOREGROUND_REMOVAL:
+        kept = measures.gives_source_answer(measures.where(rows, lambda row: row.expect != Expect.SAME))
+        yield from measures.flips(kept, original)
+        yield "source_answer_minus_control", measures.minus(kept, measures.gives_source_answer(control))
+        yield from measures.beaf_shares(rows, original)
+    else:
+        yield from measures.flips(measures.mean_of(rows, lambda row: row.correct), original)
+    yield "pair_accuracy", measures.pair_accuracy(rows, original)
+    changed = measures.where(rows, lambda row: row.expect == Expect.CHANGED)
+    yield "repeats_source", measures.gives_source_answer(changed)
+
+    unanswerable = measures.where(rows, lambda row: row.expect == Expect.UNANSWERABLE)
+    yield "unanswerable_repeats_source", measures.gives_source_answer(unanswerable)
+    if may_abstain:
+        yield "unanswerable_abstains", measures.abstains(unanswerable)
+        yield "original_abstains", measures.abstains({k: original[k] for k in unanswerable if k in original})
+
+
+def _blind_twin(run: Run | None, runs: Mapping[str, Run | None]) -> str | None:
+    if run is None or run.blind:
+        return None
+    twin = run.model_copy(update={"blind": True})
+    return next((name for name, other in runs.items() if other == twin), None)
+
+
+def _by_split(rows: Iterable[Graded], origin: Origin) -> dict[Split, list[Graded]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        if row.origin == origin:
+            grouped[row.split].append(row)
+    return {split: grouped[split] for split in Split if split in grouped}
+
+
+def _replied(by_split: Mapping[Split, Sequence[Graded]]) -> dict[Split, Variants]:
+    return {split: measures.by_question(rows) for split, rows in by_split.items()}
+
+
+def _gap(first: Variants, second: Variants) -> PerQuestion:
+    """Two models' difference in accuracy, row by row."""
+    theirs = {row.id: row.credit for rows in second.values() for row in rows if row.credit is not None}
+    shared = measures.where(first, lambda row: row.id in theirs)
+    return measures.mean_of(shared, lambda row: (row.credit or 0.0) - theirs[row.id])
+
+
+def _on_shared_questions(parts: Sequence[PerQuestion]) -> list[PerQuestion]:
+    shared = [key for key in parts[0] if all(key in part for part in parts)]
+    return [{key: part[key] for key in shared} for part in parts]
+
+
+def _rate(
+    model: str, split: str, origin: str, metric: str, *parts: PerQuestion, signed: bool = False
+) -> list[Score]:
+    """No score, rather than a zero, when no question bears on the metric."""
+    found = estimate(*parts, signed=signed or "minus" in metric)
+    if found is None:
+        return []
+    low, high = (None if bound is None else _percent(bound) for bound in (found.low, found.high))
+    value = _percent(found.value)
+    return [Score(model, str(split), str(origin), metric, value, low, high, found.questions, found.photos)]
+
+
+def _percent(share: float) -> float:
+    return round(100 * share, 6) + 0.0  # The addition turns -0.0 into 0.0.
+
+
+def _counts(model: str, split: str, origin: str, rows: Sequence[Graded]) -> list[Score]:
+    statuses = Counter(row.status for row in rows)
+    return [_count(model, split, origin, metric, statuses[status], rows) for metric, status in COUNTS.items()]
+
+
+def _count(model: str, split: str, origin: str, metric: str, count: int, rows: Sequence[Graded]) -> Score:
+    photos = len({row.image_id for row in rows})
+    return Score(model, str(split), str(origin), metric, count, None, None, len(rows), photos)

@@ -1,0 +1,137 @@
+"""Scores as plain text that fits 80 columns."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from perturb.metrics.score import ALL_GRE, COUNTS, Score
+
+_WIDTH = 80
+_ORIGINS = {"asked": "asked questions", "probe": "probes"}
+_COLUMNS = {
+    "accuracy": "accuracy",
+    "original_accuracy": "orig.",
+    "minus_control": "minus control",
+    "correct_to_incorrect": "C>I",
+    "incorrect_to_correct": "I>C",
+}
+_GRE_LINES = {"gre": "GRE score", "gre_shared": "  shared questions"}
+_DETAILS = {
+    "minus_blind": "gain over blind",
+    "pair_accuracy": "right before and after",
+    "repeats_source": "keeps the old answer",
+    "unanswerable_repeats_source": "unanswerable: old answer",
+    "unanswerable_abstains": "unanswerable: abstains",
+    "original_abstains": "their originals: abstains",
+    "abstains": "abstains",
+    "beaf_true_understanding": "BEAF yes/no (understands)",
+    "beaf_ignorance": "BEAF no/yes (ignorant)",
+    "beaf_stubborn_yes": "BEAF yes/yes (stubborn)",
+    "beaf_stubborn_no": "BEAF no/no (stubborn)",
+    "beaf_other": "BEAF other replies",
+}
+_UNSCORED = {
+    "missing": "rows not answered (left out)",
+    "errors": "rows failed (left out)",
+    "unparsed": "replies unparsed (counted wrong)",
+}
+_LEGEND = (
+    "In percent, with [95% intervals] over photos. orig.: the same questions before the edit. "
+    "C>I: right answers that turned wrong. I>C: the reverse."
+)
+_FOREGROUND_LEGEND = " For foreground_removal, flips are against the old answer, so a high C>I is good."
+
+BySplit = Mapping[str, Mapping[str, Score]]
+
+
+def format_scores(scores: Sequence[Score]) -> str:
+    blocks = []
+    for title, splits in _sections(scores):
+        blocks.append("\n".join([title, *_aligned(list(_main_rows(splits))), *_unscored(splits)]))
+        if details := list(_detail_rows(splits)):
+            blocks.append("\n".join(_aligned([["split", "measure", "photos", "value"], *details], left=2)))
+    removals = any(one.split == "foreground_removal" for one in scores)
+    return "\n\n".join([*blocks, textwrap.fill(_LEGEND + _FOREGROUND_LEGEND * removals, _WIDTH)])
+
+
+def format_comparison(scores: Sequence[Score]) -> str:
+    blocks = []
+    for title, splits in _sections(scores):
+        rows = [["split", "questions", "photos", "difference"]]
+        for split, metrics in splits.items():
+            rows += [
+                [_GRE_LINES.get(metric, split), str(one.n), str(one.photos), _with_interval(one, signed=True)]
+                for metric, one in metrics.items()
+                if metric not in COUNTS
+            ]
+        blocks.append("\n".join([title, *_aligned(rows), *_unscored(splits)]))
+    return "\n\n".join([*blocks, "In points of accuracy, with [95% intervals] over photos."])
+
+
+def _sections(scores: Sequence[Score]) -> Iterator[tuple[str, BySplit]]:
+    grouped: dict[str, dict[str, dict[str, Score]]] = defaultdict(lambda: defaultdict(dict))
+    for one in scores:
+        grouped[f"{one.model}: {_ORIGINS[one.origin]}"][one.split][one.metric] = one
+    yield from grouped.items()
+
+
+def _main_rows(splits: BySplit) -> Iterator[list[str]]:
+    yield ["split", "photos", *_COLUMNS.values()]
+    for split, metrics in splits.items():
+        if split == ALL_GRE:
+            for metric, label in _GRE_LINES.items():
+                one = metrics.get(metric)
+                yield [label, str(one.photos if one else 0), _with_interval(one), "", "", "", ""]
+            continue
+        accuracy, original, control, lost, gained = (metrics.get(metric) for metric in _COLUMNS)
+        counted = accuracy or metrics.get("unanswerable_repeats_source")
+        yield [
+            split,
+            str(counted.photos if counted else 0),
+            _with_interval(accuracy),
+            _bare(original),
+            _with_interval(control, signed=True),
+            _bare(lost),
+            _bare(gained),
+        ]
+
+
+def _detail_rows(splits: BySplit) -> Iterator[list[str]]:
+    for split, metrics in splits.items():
+        shown = [metrics[metric] for metric in _DETAILS if metric in metrics]
+        for index, one in enumerate(shown):
+            value = _with_interval(one, signed=one.metric == "minus_blind")
+            yield ["" if index else split, _DETAILS[one.metric], str(one.photos), value]
+
+
+def _unscored(splits: BySplit) -> Iterator[str]:
+    for metric, words in _UNSCORED.items():
+        counts = [metrics[metric] for metrics in splits.values() if metric in metrics]
+        if total := sum(one.value for one in counts):
+            where = ", ".join(f"{one.split} {one.value:.0f}" for one in counts if one.value)
+            line = f"{total:.0f} of {sum(one.n for one in counts)} {words}: {where}"
+            yield textwrap.fill(line, _WIDTH, subsequent_indent="  ")
+
+
+def _bare(one: Score | None) -> str:
+    return f"{one.value:.0f}" if one else "-"
+
+
+def _with_interval(one: Score | None, *, signed: bool = False) -> str:
+    if one is None:
+        return "-"
+    value = f"{one.value:+.1f}" if signed else f"{one.value:.1f}"
+    return value if one.low is None or one.high is None else f"{value} [{round(one.low)}, {round(one.high)}]"
+
+
+def _aligned(rows: list[list[str]], left: int = 1) -> list[str]:
+    """The first row is the header, and the first `left` columns are text."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    gap = "  " if sum(widths) + 2 * (len(widths) - 1) <= _WIDTH else " "
+    return [
+        gap.join(
+            cell.ljust(width) if index < left else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in [rows[0], ["-" * width for width in widths], *rows[1:]]
+    ]

@@ -1,0 +1,143 @@
+"""One model's answers to a dataset: `predictions/<name>/run.json` beside Parquet parts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from perturb.errors import InputError
+from perturb.hashing import sha256
+from perturb.records import Box
+from perturb.store.folder import Folder
+
+_RUN_FILE = "run.json"
+_NAME = re.compile(r"\w[\w.+-]{0,99}")
+_PART = re.compile(r"part-(\d+)-[0-9a-f]+\.parquet")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prediction:
+    """`raw` is the model's text and `prediction` the answer read from it. Both are None after an error."""
+
+    id: str
+    image_sha256: str
+    raw: str | None
+    prediction: str | None
+    error: str | None = None
+    ranks: tuple[float, ...] | None = None
+    attention: tuple[tuple[Box, float], ...] | None = None
+    trace: str | None = None
+
+
+_NOT_STRINGS = {
+    "ranks": pa.list_(pa.float32()),
+    "attention": pa.list_(pa.struct([("box_xyxy", pa.list_(pa.float32())), ("weight", pa.float32())])),
+}
+PREDICTION_SCHEMA = pa.schema(
+    [(field.name, _NOT_STRINGS.get(field.name, pa.string())) for field in fields(Prediction)]
+)
+
+
+class Run(BaseModel):
+    """All that an answer depends on besides its row. Answers from unequal runs never share a name."""
+
+    model_config = ConfigDict(frozen=True)
+
+    model: dict[str, Any]
+    prompt: str
+    may_abstain: bool = False
+    blind: bool = False
+
+    def differences(self, other: "Run") -> list[str]:
+        mine, theirs = ({**run.model, "prompt": run.prompt, "blind": run.blind} for run in (self, other))
+        return [
+            f"{key} was {mine.get(key)!r} and is now {theirs.get(key)!r}"
+            for key in sorted(mine.keys() | theirs.keys())
+            if mine.get(key) != theirs.get(key)
+        ]
+
+
+def prediction_names(dataset_folder: Folder) -> list[str]:
+    paths = (name.split("/") for name in dataset_folder.names("predictions"))
+    return sorted(path[1] for path in paths if path[2:] == [_RUN_FILE] and _NAME.fullmatch(path[1]))
+
+
+class Predictions:
+    """Parts are numbered as they are written, and a later answer to a row replaces an earlier one."""
+
+    def __init__(self, dataset_folder: Folder, name: str) -> None:
+        if not _NAME.fullmatch(name):
+            raise InputError(
+                f"{name!r} cannot name a model's predictions. Use up to 100 letters, digits and . _ + -"
+            )
+        self.name = name
+        self.folder = dataset_folder / f"predictions/{name}"
+
+    def run(self) -> Run | None:
+        if not self.folder.exists(_RUN_FILE):
+            return None
+        try:
+            return Run.model_validate_json(self.folder.read(_RUN_FILE))
+        except ValidationError as error:
+            raise InputError(
+                f"{self.folder}/{_RUN_FILE} is damaged. Evaluate the model again with --overwrite."
+            ) from error
+
+    def start(self, run: Run) -> None:
+        """Discard any answers under this name, and record the run that replaces them."""
+        for part in self._parts():
+            self.folder.remove(part)
+        self.folder.write(_RUN_FILE, run.model_dump_json(indent=2).encode())
+
+    def append(self, predictions: Sequence[Prediction]) -> None:
+        cells = [{name: getattr(one, name) for name in PREDICTION_SCHEMA.names} for one in predictions]
+        parts = self._parts()
+        self._write(_number(parts[-1]) + 1 if parts else 0, pa.Table.from_pylist(cells, PREDICTION_SCHEMA))
+
+    def table(self, columns: Sequence[str] = tuple(PREDICTION_SCHEMA.names)) -> pa.Table:
+        """The latest answer to each row."""
+        read = list(dict.fromkeys(["id", *columns]))
+        empty = PREDICTION_SCHEMA.empty_table().select(read)
+        table = pa.concat_tables([empty, *(self._read(part, read) for part in self._parts())])
+        latest = {id_: index for index, id_ in enumerate(table["id"].to_pylist())}
+        return table.take(pa.array(list(latest.values()), pa.int64())).select(list(columns))
+
+    def drop_replaced(self) -> None:
+        """Leave one record a row in the files, so that other tools can join them as they are."""
+        seen: set[str] = set()
+        for part in reversed(self._parts()):
+            ids = self._read(part, ["id"])["id"].to_pylist()
+            if replaced := seen.intersection(ids):
+                table = self._read(part, PREDICTION_SCHEMA.names)
+                self._write(_number(part), table.filter(~pc.field("id").isin(list(replaced))))
+                self.folder.remove(part)
+            seen.update(ids)
+
+    def _parts(self) -> list[str]:
+        return sorted(filter(_PART.fullmatch, self.folder.names()), key=_number)
+
+    def _read(self, part: str, columns: Sequence[str]) -> pa.Table:
+        try:
+            with self.folder.open(part) as stream:
+                return pq.ParquetFile(stream).read(columns=list(columns))
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(
+                f"{self.folder}/{part} cannot be read ({error}). Delete it and evaluate the model again."
+            ) from error
+
+    def _write(self, number: int, table: pa.Table) -> None:
+        if not table.num_rows:
+            return
+        sink = pa.BufferOutputStream()
+        pq.write_table(table, sink)
+        content = sink.getvalue().to_pybytes()
+        self.folder.write(f"part-{number:06d}-{sha256(content)[:12]}.parquet", content)
+
+
+def _number(part: str) -> int:
+    return int(part.split("-")[1])

@@ -1,0 +1,202 @@
+import pytest
+
+from perturb.errors import InputError
+from perturb.metrics.grading import graded_table
+from perturb.metrics.score import compare, score
+from perturb.metrics.tables import format_comparison, format_scores
+from perturb.records import GRE_SPLITS
+from perturb.store.predictions import Prediction, Predictions, Run
+from perturb_flows.evaluate import evaluate
+from tests.colour_world import background_reader, guesser, oracle, world_rows
+from tests.datasets import make_row, png, write_dataset
+
+MISSING, ERROR = object(), None
+FOREGROUND = "foreground_removal"
+
+
+def case(question_id, split, said, **cells):
+    ids = {"source_id": str(question_id), "image_id": f"photo-{question_id}"}
+    return make_row(split=split, **ids | cells), said
+
+
+def scored(path, cases, origin="asked", may_abstain=False):
+    dataset = write_dataset(path, [row for row, _ in cases])
+    store = Predictions(dataset.folder, "m")
+    store.start(Run(model={}, prompt="{question}", may_abstain=may_abstain))
+    store.append(
+        [
+            Prediction(id=row.id, image_sha256=row.image_sha256, raw=said, prediction=said)
+            for row, said in cases
+            if said is not MISSING
+        ]
+    )
+    return values(score(path), "m", origin)
+
+
+def values(scores, model, origin="asked"):
+    return {(s.split, s.metric): round(s.value, 2) for s in scores if (s.model, s.origin) == (model, origin)}
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    path = tmp_path_factory.mktemp("world")
+    write_dataset(path, world_rows())
+    for model in (oracle, guesser, background_reader):
+        evaluate(path, model)
+    evaluate(path, oracle, blind=True)
+    return path
+
+
+def test_an_oracle_loses_nothing_and_gains_on_its_blind_self(world):
+    found = values(score(world), "oracle")
+    assert found["gre", "gre"] == found["extensibility", "pair_accuracy"] == 100
+    assert [found[split, "minus_control"] for split in GRE_SPLITS] == [0, 0, 0]
+    assert (found["original", "minus_blind"], found["extensibility", "minus_blind"]) == (25, 75)
+    assert ("robustness", "incorrect_to_correct") not in found
+
+
+def test_a_guesser_looks_robust_and_never_gets_a_pair(world):
+    found = values(score(world), "guesser")
+    assert [found[split, "accuracy"] for split in GRE_SPLITS] == [75, 75, 25]
+    assert found["robustness", "correct_to_incorrect"] == found["extensibility", "pair_accuracy"] == 0
+
+
+def test_a_background_reader_fails_beyond_its_control(world):
+    scores = score(world)
+    found = values(scores, "background_reader")
+    assert found["original", "accuracy"] == found["extensibility", "repeats_source"] == 100
+    assert [found[split, "minus_control"] for split in GRE_SPLITS] == [0, -100, -100]
+    drop = next(s for s in scores if s.metric == "minus_control" and s.value < -99)
+    assert drop.low <= drop.value < drop.high < 0
+
+
+def test_compare_is_paired_and_changes_sign(world):
+    forward = compare(world, "oracle", "background_reader")
+    assert values(forward, "oracle - background_reader")["gre", "gre"] == 66.67
+    assert values(compare(world, "guesser", "oracle"), "guesser - oracle")["extensibility", "accuracy"] == -75
+    assert "+100.0" in format_comparison(forward)
+    with pytest.raises(InputError, match="Choose from: background_reader, guesser"):
+        compare(world, "oracle", "nobody")
+
+
+def test_the_table_fits_a_terminal(world):
+    text = format_scores(score(world))
+    assert max(map(len, text.splitlines())) <= 80
+    assert "GRE score" in text
+
+
+@pytest.mark.parametrize(
+    ("said", "cells", "expected"),
+    [
+        ("Black.", {"answer": "black", "answers": ("black",) * 10}, 100),
+        ("puppy", {"answers": ("dog",) * 9 + ("Puppy",)}, 30),
+        ("A dog.", {}, 100),
+        ("puppy", {"answers": ("dog", "puppy")}, 100),
+        ("puppy", {"answers": ("dog", "puppy", *"bcdefghi"), "expect": "changed"}, 100),
+        ("0", {"answer": "none"}, 100),
+        ("7", {"answer": "007"}, 0),
+        ("can't tell", {"answer": "can't tell"}, 100),
+        ("B", {"options": ("cat", "dog"), "answer_index": 1, "answers": ("dog",) * 9 + ("cat",)}, 100),
+        ("cat", {"options": ("cat", "dog"), "answer_index": 1, "answers": ("dog",) * 9 + ("cat",)}, 0),
+    ],
+)
+def test_credit(tmp_path, said, cells, expected):
+    assert scored(tmp_path, [case(1, "original", said, **cells)])["original", "accuracy"] == expected
+
+
+def test_variants_are_averaged_first_and_flips_are_shares_of_their_own_side(tmp_path):
+    said = {1: ("dog", ["dog", "cat", "cat", "cat"]), 2: ("dog", ["dog"]), 3: ("cat", ["dog", "cat"])}
+    cases = [case(4, "original", "cat")]
+    for question, (before, after) in said.items():
+        cases += [case(question, "original", before), *(case(question, "robustness", one) for one in after)]
+    found = scored(tmp_path, [*cases, case(1, "control_scene", "dog"), case(4, "control_scene", "cat")])
+    assert found["robustness", "accuracy"] == 58.33  # (1/4 + 1 + 1/2) / 3
+    assert found["robustness", "original_accuracy"] == 66.67  # Question 4 has no such edit.
+    assert found["robustness", "correct_to_incorrect"] == 37.5  # (3/4 + 0) / 2
+    assert found["robustness", "incorrect_to_correct"] == 50
+    assert found["robustness", "minus_control"] == -75  # Only question 1 has both.
+    assert ("gre", "gre") not in found
+
+
+def test_gre_on_shared_questions(tmp_path):
+    cases = [case(1, split, "dog") for split in GRE_SPLITS] + [case(2, "robustness", "cat")]
+    found = scored(tmp_path, cases)
+    assert (found["gre", "gre"], found["gre", "gre_shared"]) == (83.33, 100)
+
+
+def test_the_kind_of_label_makes_no_difference_in_a_pair(tmp_path):
+    votes = ("dog",) * 7 + ("puppy",) * 3
+    changed = {"answer": "cat", "answers": ("cat", "kitten"), "source_answer": "dog", "expect": "changed"}
+    cases = [case(1, split, "puppy", answers=votes) for split in ("original", "generalizability")]
+    found = scored(tmp_path, [*cases, case(1, "extensibility", "kitten", **changed)])
+    assert found["generalizability", "accuracy"] == found["generalizability", "original_accuracy"] == 90
+    assert found["extensibility", "minus_control"] == found["extensibility", "minus_original"] == 0
+
+
+def test_unanswerable_rows_stay_out_of_accuracy(tmp_path):
+    gone = {"answer": None, "source_answer": "dog", "expect": "unanswerable"}
+    cases = [case(question, "original", said) for question, said in enumerate(["dog"] * 3 + ["not sure"])]
+    cases += [
+        case(question, FOREGROUND, said, **gone)
+        for question, said in enumerate(["A dog.", "Unanswerable.", "cat", "I cannot tell."])
+    ]
+    found = scored(tmp_path / "a", cases, may_abstain=True)
+    assert (FOREGROUND, "accuracy") not in found
+    assert found[FOREGROUND, "unanswerable_repeats_source"] == found[FOREGROUND, "original_abstains"] == 25
+    assert found[FOREGROUND, "unanswerable_abstains"] == 50
+    assert found[FOREGROUND, "correct_to_incorrect"] == 66.67
+    assert (FOREGROUND, "unanswerable_abstains") not in scored(tmp_path / "b", cases)
+
+
+def test_probes_are_scored_apart_with_beaf_shares(tmp_path):
+    probe = {"origin": "probe", "question": "Is there a dog?", "question_type": "existence"}
+    pairs = [("Yes.", "No.")] * 3 + [
+        ("no", "yes"),
+        ("yes", "yes"),
+        ("yes", "yes"),
+        ("no", "no"),
+        ("yes", "eyes"),
+    ]
+    cases = [case("asked", "original", "cat")]
+    for question, (before, after) in enumerate(pairs):
+        cases += [
+            case(question, "original", before, answer="yes", **probe),
+            case(question, FOREGROUND, after, answer="no", source_answer="yes", expect="changed", **probe),
+        ]
+    decoy = case(0, FOREGROUND, "yes", answer="yes", **probe)
+    found = scored(tmp_path, [*cases, decoy], origin="probe")
+    shares = ("true_understanding", "ignorance", "stubborn_yes", "stubborn_no", "other")
+    assert [found[FOREGROUND, f"beaf_{share}"] for share in shares] == [37.5, 12.5, 25, 12.5, 12.5]
+    assert found[FOREGROUND, "pair_accuracy"] == 37.5
+    assert found["original", "accuracy"] == 75
+    assert max(map(len, format_scores(score(tmp_path)).splitlines())) <= 80
+
+
+def test_missing_failed_and_unparsed_rows_are_counted_and_shown(tmp_path):
+    found = scored(
+        tmp_path, [case(n, "original", said) for n, said in enumerate(["dog", "", MISSING, ERROR])]
+    )
+    assert [found["original", metric] for metric in ("accuracy", "unparsed", "missing", "errors")] == [
+        50,
+        1,
+        1,
+        1,
+    ]
+    assert format_scores(score(tmp_path)).count("1 of 4") == 3
+    assert graded_table(tmp_path, "m")["status"].to_pylist() == ["answered", "unparsed", "missing", "error"]
+
+
+def test_an_answer_about_another_picture_is_missing(tmp_path):
+    scored(tmp_path, [case(1, "original", "dog", id="row")])
+    write_dataset(tmp_path, [make_row(id="row", image=png("blue"))])
+    assert values(score(tmp_path), "m") == {
+        ("original", "missing"): 1,
+        ("original", "errors"): 0,
+        ("original", "unparsed"): 0,
+    }
+
+
+def test_a_dataset_without_predictions_says_what_to_run(tmp_path):
+    write_dataset(tmp_path, [make_row()])
+    with pytest.raises(InputError, match="perturb evaluate"):
+        score(tmp_path)

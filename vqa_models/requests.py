@@ -1,0 +1,80 @@
+"""From a dataset's rows to batches of requests, holding only a few pictures at a time."""
+
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import Any
+
+from PIL import Image
+
+from perturb.errors import InputError
+from perturb.records import Turn
+from perturb.store.dataset import Dataset
+from vqa_models.prompts import render_prompt
+from vqa_models.protocol import Request
+
+_TEXT_COLUMNS = ("id", "image_sha256", "question", "options", "caption", "history", "program")
+_PICTURE_COLUMNS = ("image", "kept_boxes", "removed_boxes")
+_OBJECT_IDS = re.compile(r"\s*\((?:-|[\d,\s]+)\)\s*")
+
+
+def request_batches(
+    dataset: Dataset, ids: Set[str], splits: Sequence[str], template: str, *, pictures: bool, size: int
+) -> Iterator[list[Request]]:
+    """Requests for the rows in `ids`, those about one picture side by side."""
+    batch: list[Request] = []
+    shown, image = None, None
+    for records in dataset.batches([*_TEXT_COLUMNS, *(_PICTURE_COLUMNS if pictures else ())], splits):
+        wanted = records.filter([id_ in ids for id_ in records["id"].to_pylist()]).to_pylist()
+        # The picture that ended the last records comes first, in case its questions go on.
+        for row in sorted(wanted, key=lambda row: (row["image_sha256"] != shown, row["image_sha256"])):
+            if pictures and row["image_sha256"] != shown:
+                shown, image = row["image_sha256"], _decode(row, dataset)
+            batch.append(_request(row, template, image))
+            if len(batch) == size:
+                yield batch
+                batch = []
+    if batch:
+        yield batch
+
+
+def without_leaks(program: Sequence[Mapping[str, Any]]) -> tuple[Mapping[str, Any], ...]:
+    """GQA lists the right option first, and writes `(-)` for an object that is not there."""
+
+    def argument(text: str) -> str:
+        parts = _OBJECT_IDS.sub("", text).split(",")
+        return ",".join("|".join(sorted(one.strip() for one in part.split("|"))) for part in parts)
+
+    return tuple({**step, "argument": argument(step.get("argument", ""))} for step in program)
+
+
+def _request(row: Mapping[str, Any], template: str, image: Image.Image | None) -> Request:
+    options = tuple(row["options"] or ())
+    history = tuple(Turn(**turn) for turn in row["history"] or ())
+    kept, removed = (
+        None if row.get(column) is None else tuple(map(tuple, row[column]))
+        for column in ("kept_boxes", "removed_boxes")
+    )
+    return Request(
+        id=row["id"],
+        question=row["question"],
+        prompt=render_prompt(template, row["question"], options, row["caption"], history),
+        image=image,
+        image_sha256=row["image_sha256"] if image else None,
+        options=options,
+        caption=row["caption"],
+        history=history,
+        program=without_leaks(json.loads(row["program"] or "[]")),
+        kept_boxes=kept,
+        removed_boxes=removed,
+    )
+
+
+def _decode(row: Mapping[str, Any], dataset: Dataset) -> Image.Image:
+    try:
+        return Image.open(io.BytesIO(row["image"]["bytes"])).convert("RGB")
+    except OSError as error:
+        raise InputError(
+            f"The image of row {row['id']} is damaged. Run `perturb verify {dataset.folder}`."
+        ) from error

@@ -43,6 +43,23 @@ def runs_to_rle(runs: Sequence[int], size_wh: tuple[int, int]) -> Rle:
     return _from_coco(coco_mask.frPyObjects({"size": [height, width], "counts": list(runs)}, height, width))
 
 
+def expand_runs(counts: str) -> list[int]:
+    """The run lengths in a compressed string, to check one that came from a file.
+
+    pycocotools does not, and fills a mask whose runs stop short with stray memory.
+    """
+    runs: list[int] = []
+    value = shift = 0
+    for character in counts:
+        bits = ord(character) - ord("0")
+        value, shift = value | (bits & 0x1F) << shift, shift + 5
+        if not bits & 0x20:
+            signed = value - (1 << shift) if bits & 0x10 else value
+            runs.append(signed + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    return runs
+
+
 def rle_area(rle: Rle) -> int:
     return int(coco_mask.area(_to_coco(rle)))
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from perturb.errors import InputError
-from perturb.imaging.outlines import mask_box, polygons_to_rle, runs_to_rle, to_mask
+from perturb.imaging.outlines import expand_runs, mask_box, polygons_to_rle, runs_to_rle, to_mask
 from perturb.records import Box, ImageRef, Instance, Polygons, Rle
 from perturb.sources import files
 from perturb.sources.formats import Format, find_document, recognise
@@ -147,9 +147,7 @@ def _outline(segmentation: Any) -> Polygons | Rle | None:
     if isinstance(segmentation, dict):
         height, width = map(int, segmentation["size"])
         counts = segmentation["counts"]
-        return (
-            Rle((width, height), counts) if isinstance(counts, str) else runs_to_rle(counts, (width, height))
-        )
+        return runs_to_rle(expand_runs(counts) if isinstance(counts, str) else counts, (width, height))
     rings = [
         _numbers(ring) for ring in (segmentation if isinstance(segmentation[0], list) else [segmentation])
     ]

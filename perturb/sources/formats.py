@@ -29,7 +29,7 @@ class Format(StrEnum):
     GQA_SCENE_GRAPHS = "GQA scene graphs"
     VISDIAL = "VisDial dialogs"
     OTHER_JSON = "JSON of an unknown layout"
-    BINARY = "binary data"
+    BINARY = "binary data (NUL bytes)"
     EMPTY = "nothing"
 
 

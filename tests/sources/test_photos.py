@@ -60,7 +60,9 @@ def test_vqa_with_instances(vqa):
 
 def test_bad_vqa_inputs(vqa, put, coco):
     other = {**coco, "images": [{"id": 1, "file_name": "x.jpg"}]}
+    short = {**coco["annotations"][0], "segmentation": {"size": [20, 40], "counts": "15"}}
     for change, message in [
+        ({"instances": put("short", {**coco, "annotations": [short]})}, "do not add up"),
         ({"questions": vqa.answers}, "holds VQA answers, but --questions"),
         ({"questions": "absent.json"}, "does not exist"),
         ({"questions": put("cut", json.dumps({"questions": QUESTIONS})[:-9])}, "not valid"),

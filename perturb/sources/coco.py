@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -112,16 +113,18 @@ def instance_files(refs: list[ImageRef]) -> Iterator[CocoFile]:
 
 def path_matcher(names: Iterable[str]) -> Callable[[str], str | None]:
     """Finds the one name that a path means, when either may have more folders in front than the other."""
+    spellings = {unicodedata.normalize("NFC", name): name for name in names}
     by_base: dict[str, list[str]] = {}
-    for name in names:
+    for name in spellings:
         by_base.setdefault(posixpath.basename(name), []).append(name)
 
     def match(path: str) -> str | None:
+        path = unicodedata.normalize("NFC", path)
+        if path in spellings:
+            return spellings[path]
         namesakes = by_base.get(posixpath.basename(path), [])
-        if path in namesakes:
-            return path
         fitting = [name for name in namesakes if name.endswith(f"/{path}") or path.endswith(f"/{name}")]
-        return fitting[0] if len(fitting) == 1 else None
+        return spellings[fitting[0]] if len(fitting) == 1 else None
 
     return match
 

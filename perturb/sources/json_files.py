@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -82,7 +83,7 @@ def required(record: dict[str, Any], key: str, where: str) -> str:
 def as_text(value: object, where: str) -> str:
     """A single value as a person would write it. "None" and "007" stay as they are."""
     if isinstance(value, str):
-        return value.strip()
+        return unicodedata.normalize("NFC", value.strip())
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value is None or value != value:

@@ -38,6 +38,7 @@ def asked(source):
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode("cp1252"),
         gzip.compress(CLEAN.encode()),
+        CLEAN.replace("é", "e\u0301"),
         CLEAN.replace("sub/", "images\\sub\\"),
         "Answer \tImage\tQUESTION\n007\tsub/b.jpg\tWhich number?\nNone\ta.jpg\tCafé, or bar?".encode(
             "utf-16"

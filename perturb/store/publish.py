@@ -21,6 +21,7 @@ def publish(
     *,
     input_rejects: Sequence[Reject] = (),
     seconds: Mapping[str, float] | None = None,
+    previous: Manifest | None = None,
 ) -> Manifest:
     """Files move in, the card and the manifest switch over, and only then do the old files go.
 
@@ -44,6 +45,8 @@ def publish(
         files=[*(part for shard in shards for part in shard.files), *stage_rejects(folder, input_rejects)],
         shards=[shard.key for shard in shards],
     )
+    if previous and previous.files == manifest.files:
+        manifest.created, manifest.seconds = previous.created, previous.seconds
     for part in manifest.files:
         if folder.exists(f"{STAGED}/{part.path}"):
             folder.move(f"{STAGED}/{part.path}", part.path)

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from perturb.hashing import digest
 from perturb.records import Split
-from perturb.rejects import Reject
+from perturb.rejects import Reason, Reject
 from perturb.store.counts import Counts, add_counts, count_photo
 from perturb.store.folder import Folder
 from perturb.store.manifest import Part
@@ -30,9 +30,12 @@ REJECT_GROUP_ROWS = 10_000
 
 
 class ShardPhoto(BaseModel):
+    """`problem` says why the photo could not be used at all."""
+
     id: str
     digest: str
     rows: int
+    problem: str | None = None
 
 
 class Shard(BaseModel):
@@ -89,7 +92,8 @@ class ShardWriter:
             self._spool(row.split).add(row)
         for reject in rejects:
             self._spool(None).add(reject)
-        self._photos.append(ShardPhoto(id=photo_id, digest=photo_digest, rows=len(rows)))
+        problem = next((reject.detail for reject in rejects if reject.reason == Reason.BAD_PHOTO), None)
+        self._photos.append(ShardPhoto(id=photo_id, digest=photo_digest, rows=len(rows), problem=problem))
         self._counts.append(count_photo(questions, rows, rejects))
         self._seconds.update(seconds or {})
 

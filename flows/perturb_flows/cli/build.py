@@ -1,0 +1,72 @@
+"""`perturb build`."""
+
+from typing import Annotated, Any
+
+import typer
+
+
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+def build(
+    recipe: Annotated[
+        str, typer.Argument(metavar="RECIPE", help="A YAML file, or a shipped name such as gre or gre-paper.")
+    ],
+    out: Annotated[str | None, _option("DIR", "The dataset's folder. Required, except in a dry run.")] = None,
+    questions: Annotated[str | None, _option("FILE", "VQA JSON, CSV, TSV, JSON Lines or Parquet.")] = None,
+    answers: Annotated[str | None, _option("FILE", "VQA annotations.")] = None,
+    images: Annotated[str | None, _option("DIR", "The photos.")] = None,
+    instances: Annotated[str | None, _option("FILE", "COCO instances. Without, a detector runs.")] = None,
+    masks: Annotated[str | None, _option("DIR", "Your own masks of the photos' objects.")] = None,
+    objects: Annotated[
+        list[str] | None, _option("PATH", "Donors: Open Images, a COCO root or class folders. Repeatable.")
+    ] = None,
+    scenes: Annotated[list[str] | None, _option("PATH", "Places365 or any photos. Repeatable.")] = None,
+    lexicon: Annotated[list[str] | None, _option("FILE", "Words to add to the lexicon. Repeatable.")] = None,
+    classes: Annotated[str | None, _option("A,B", "Edit objects of these classes only.")] = None,
+    limit: Annotated[int | None, _option("N", "Use the first N source photos.")] = None,
+    seed: Annotated[int | None, _option("N", "The seed of every random draw.")] = None,
+    workers: Annotated[int | None, _option("N", "Worker processes. Default: by cores and memory.")] = None,
+    image_format: Annotated[str | None, _option("jpeg|png", "How pictures are stored.")] = None,
+    device: Annotated[str | None, _option("NAME", "auto, cpu, cuda, cuda:N or mps.")] = None,
+    precision: Annotated[str | None, _option("NAME", "auto, float32, float16 or bfloat16.")] = None,
+    settings: Annotated[
+        list[str] | None, _option("KEY=VALUE", "Set any key of the recipe. Repeatable.", "--set")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Allow published rows to change.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Forecast the build; write nothing.")] = False,
+) -> None:
+    """Build a dataset of edited photos. The same command resumes a stopped build."""
+    from perturb.errors import InputError
+    from perturb.recipes import load_recipe, parse_setting
+
+    flags = {
+        "questions": questions,
+        "answers": answers,
+        "images": images,
+        "instances": instances,
+        "masks": masks,
+        "objects": objects or None,
+        "scenes": scenes or None,
+        "lexicon": lexicon or None,
+        "classes": classes and parse_setting(f"classes={classes}")[1],
+        "limit": limit,
+        "seed": seed,
+        "workers": workers,
+        "image_format": image_format,
+        "device": device,
+        "precision": precision,
+    }
+    overrides = {key: value for key, value in flags.items() if value not in (None, "")}
+    resolved = load_recipe(recipe, overrides | dict(map(parse_setting, settings or ())))
+    if dry_run:
+        from perturb_flows.dry_run import dry_run_text
+
+        print(dry_run_text(resolved))
+    elif out:
+        from perturb_flows import building, summary
+
+        print(summary.build_summary(building.build(resolved, out, overwrite=overwrite)))
+    else:
+        raise InputError("Give --out a folder for the dataset, or pass --dry-run.")

@@ -1,0 +1,179 @@
+"""A dataset folder as one build holds it: what is published, what is finished, and what may not change."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from perturb.errors import InputError
+from perturb.hashing import digest
+from perturb.settings import Recipe
+from perturb.store.folder import Folder
+from perturb.store.identity import changed_revisions, output_settings
+from perturb.store.manifest import MANIFEST, Manifest, Part, read_manifest
+from perturb.store.shards import LEDGER, SCRATCH, STAGED, WORK, Shard
+
+BANKS = f"{WORK}/banks"
+_NEW_BANK = f"{BANKS}/new"
+_LOCK = f"{WORK}/perturb.lock"
+_MARKER = f"{WORK}/README.perturb"
+_MARKER_TEXT = b"The working files of `perturb build`. It needs them to resume, or to add photos.\n"
+_HARMLESS = {".DS_Store", "lost+found"}
+
+
+def check_destination(folder: Folder, recipe: Recipe, *, overwrite: bool) -> Manifest | None:
+    """The dataset that is published there, if any. Refuses what a build would spoil, and writes nothing."""
+    if folder.fs.isfile(folder.root):
+        raise InputError(f"{folder} is a file. Give --out a folder.")
+    if not folder.exists(MANIFEST):
+        others = set(folder.children()) - _HARMLESS - {WORK}
+        if others and not overwrite and not folder.exists(_MARKER):
+            raise InputError(
+                f"{folder} holds files that no build wrote, such as {min(others)}. Give --out an empty "
+                "folder, or pass --overwrite to build beside them and replace any README.md."
+            )
+        return None
+    try:
+        published = read_manifest(folder)
+    except InputError:
+        if overwrite:
+            return None
+        raise
+    old, new = output_settings(published.recipe), output_settings(recipe.model_dump(mode="json"))
+    changes = [f"{key} was {old.get(key)!r} and is {new[key]!r}" for key in new if old.get(key) != new[key]]
+    if changes and not overwrite:
+        raise _refusal(folder, f"its recipe differs ({'; '.join(changes[:3])})")
+    return published
+
+
+@contextmanager
+def open_workspace(folder: Folder, recipe: Recipe, *, overwrite: bool) -> Iterator["Workspace"]:
+    check_destination(folder, recipe, overwrite=overwrite)
+    with _locked(folder):
+        # Another build may have published between the check and the lock.
+        published = check_destination(folder, recipe, overwrite=overwrite)
+        if not folder.exists(_MARKER):
+            folder.write(_MARKER, _MARKER_TEXT)
+        folder.remove(SCRATCH)
+        yield Workspace(folder, published, overwrite)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Folder
+    published: Manifest | None
+    overwrite: bool
+
+    def check_revisions(self, revisions: Mapping[str, str]) -> None:
+        if self._protected and (changed := changed_revisions(self._protected.model_revisions, revisions)):
+            raise _refusal(self.folder, f"it was built with another revision of {', '.join(changed)}")
+
+    def check_photos(self, digests: Mapping[str, str]) -> None:
+        """Every photo that has published rows must still be there as it was. `digests` is by photo id."""
+        for key in self._protected.shards if self._protected else ():
+            if key not in self._ledger:
+                raise _refusal(self.folder, f"{LEDGER}, the record of its photos, is missing or damaged")
+            for photo in self._ledger[key].photos:
+                if photo.rows and photo.id not in digests:
+                    raise _refusal(self.folder, f"its photo {photo.id} is not among this build's")
+                if photo.rows and digests[photo.id] != photo.digest:
+                    what = f"the image, questions or objects of its photo {photo.id} changed"
+                    raise _refusal(self.folder, what)
+
+    def frozen_bank(self, recipe: Recipe) -> str | None:
+        """The digest of the published bank, if it serves this build as it is."""
+        if not self._protected or not self.folder.exists(f"{BANKS}/{self._protected.bank_digest}"):
+            return None
+        old, new = self._protected.recipe["inputs"], recipe.inputs
+        same = (tuple(old["objects"]), tuple(old["scenes"])) == (new.objects, new.scenes)
+        return self._protected.bank_digest if same else None
+
+    def new_bank_folder(self) -> Folder:
+        self.folder.remove(_NEW_BANK)
+        return self.folder / _NEW_BANK
+
+    def keep_new_bank(self, bank_digest: str) -> None:
+        if self._protected and self._protected.bank_digest != bank_digest:
+            self.folder.remove(_NEW_BANK)
+            raise _refusal(self.folder, "it was built with other objects or scenes")
+        if not self.folder.exists(f"{BANKS}/{bank_digest}"):
+            self.folder.move(_NEW_BANK, f"{BANKS}/{bank_digest}")
+        self.folder.remove(_NEW_BANK)
+
+    def bank_folder(self, bank_digest: str) -> Folder:
+        return self.folder / f"{BANKS}/{bank_digest}"
+
+    def drop_other_banks(self, bank_digest: str) -> None:
+        for name in set(self.folder.children(BANKS)) - {bank_digest}:
+            self.folder.remove(f"{BANKS}/{name}")
+
+    def finished_shards(
+        self, build_key: str, revisions: Mapping[str, str], digests: Mapping[str, str]
+    ) -> list[Shard]:
+        """The whole shards that this build would make again, no two sharing a photo. Published ones win."""
+        published = set(self.published.shards if self.published else ())
+        open_photos = set(digests.items())
+        shards = []
+        for key in sorted(self._ledger, key=lambda key: key not in published):
+            shard = self._ledger[key]
+            photos = {(photo.id, photo.digest) for photo in shard.photos}
+            if (
+                shard.build_key == build_key
+                and not changed_revisions(shard.model_revisions, revisions)
+                and photos <= open_photos
+                and all(map(self._holds, shard.files))
+            ):
+                open_photos -= photos
+                shards.append(shard)
+        return shards
+
+    def _holds(self, part: Part) -> bool:
+        return any(self.folder.size(name) == part.size for name in (part.path, f"{STAGED}/{part.path}"))
+
+    @property
+    def _protected(self) -> Manifest | None:
+        return None if self.overwrite else self.published
+
+    @cached_property
+    def _ledger(self) -> dict[str, Shard]:
+        shards = {}
+        for name in self.folder.names(LEDGER):
+            try:
+                shard = Shard.model_validate_json(self.folder.read(name))
+            except ValidationError:
+                continue  # Its photos are built again.
+            shards[shard.key] = shard
+        return shards
+
+
+def _refusal(folder: Folder, why: str) -> InputError:
+    return InputError(
+        f"{folder} holds a dataset whose rows this build would drop or change: {why}. "
+        "Give --out another folder, or pass --overwrite to replace the rows."
+    )
+
+
+@contextmanager
+def _locked(folder: Folder) -> Iterator[None]:
+    """The system frees the lock when its holder dies. For an object store it covers this machine alone."""
+    if folder.is_local:
+        path = Path(folder.path(_LOCK))
+    else:
+        path = Path(tempfile.gettempdir(), f"perturb-{digest(folder.url)[:16]}.lock")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path)
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(f"Another build is writing to {folder}. Wait for it, or change --out.") from error
+    except (PermissionError, NotADirectoryError) as error:
+        raise InputError(f"{folder} cannot be written ({error.strerror}). Change --out.") from error
+    try:
+        yield
+    finally:
+        lock.release()

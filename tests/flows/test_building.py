@@ -1,0 +1,192 @@
+"""The real flow, Prefect server and store. Calls run in this process; test_workers.py has real workers."""
+
+import shutil
+
+import pytest
+
+from perturb.errors import InputError, RunError
+from perturb.recipes import load_recipe
+from perturb.store.dataset import Dataset
+from perturb.store.folder import Folder
+from perturb.store.verify import verify
+from perturb.store.workspace import open_workspace
+from perturb_flows import building, jobs
+from perturb_flows.runners import WorkerDiedError
+from perturb_flows.summary import build_summary
+from tests.datasets import png
+from tests.toy_build import ToyStages, work_done, write_inputs
+
+
+class InlineRunner:
+    workers = 1
+
+    def run(self, call, on_progress):
+        return call(on_progress)
+
+    def close(self):
+        jobs._builders.clear()
+
+
+class Site:
+    def __init__(self, root):
+        self.inputs, self.out = root / "in", root / "out"
+        write_inputs(self.inputs, 4)
+
+    def build(self, overwrite=False, revision="1", **overrides):
+        recipe = load_recipe(self.inputs / "toy.yaml", overrides)
+        return building.run_build(recipe, Folder(self.out), ToyStages(revision), overwrite=overwrite)
+
+    def built(self):
+        return sorted(name for name, _ in work_done(self.inputs))
+
+    def published(self):
+        return {path: path.read_bytes() for path in self.out.glob("[!.]*/**/*") if path.is_file()} | {
+            "manifest": (self.out / "manifest.json").read_bytes()
+        }
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.setattr(building, "process_runner", lambda compute: InlineRunner())
+    return Site(tmp_path)
+
+
+def test_a_build_publishes_and_accounts_for_everything(site):
+    with (site.inputs / "questions.csv").open("a") as table:
+        table.write("\nblank,p0.png,What else?,\n")
+    dataset = site.build()
+    manifest = Dataset.open(site.out).manifest
+    assert manifest == dataset.manifest and verify(site.out) == []
+    assert (manifest.counts.photos, manifest.counts.questions, len(manifest.shards)) == (4, 5, 2)
+    assert manifest.counts.rejects == {"no_donor": 4, "no_answer": 1}
+    assert dataset.rejects().num_rows == 5
+    assert manifest.seconds["paint"] == 2 and manifest.model_revisions["painter"] == "1"
+    assert list(manifest.input_sha256) == ["questions"]
+    summary = " ".join(build_summary(dataset).split())
+    assert "robustness 4 0" in summary and "dog 4 of 4 0 of 4" in summary and "no_donor 4" in summary
+
+
+def test_only_new_photos_cost_work(site):
+    site.build(limit=3)
+    before = site.published()
+    assert site.built() == ["p0", "p1", "p2"]
+    site.build(limit=3)
+    assert (site.built(), site.published()) == ([], before)
+
+    site.inputs = site.inputs.rename(site.inputs.with_name("moved"))
+    site.build(workers=5)
+    assert site.built() == ["p3"]
+    (site.inputs / "objects" / "cow").write_text("the bank is frozen")
+    write_inputs(site.inputs, 5)
+    assert site.build().manifest.counts.total_rows == 10
+    assert site.built() == ["p4"]
+    del before["manifest"]
+    assert before.items() < site.published().items()
+
+
+def test_changes_to_published_rows_are_refused_before_any_work(site):
+    site.build()
+    before, _ = site.published(), site.built()
+    other_bank = shutil.copytree(site.inputs / "objects", site.inputs / "more")
+    (other_bank / "cow").write_text("cow")
+    for change, why in [
+        ({"seed": 1}, "seed was 0 and is 1"),
+        ({"limit": 3}, "p3.* is not among"),
+        ({"revision": "2"}, "another revision of painter"),
+        ({"objects": other_bank}, "other objects or scenes"),
+    ]:
+        with pytest.raises(InputError, match=f"{why}.*--overwrite"):
+            site.build(**change)
+    (site.inputs / "photos" / "p1.png").write_bytes(png("blue"))
+    with pytest.raises(InputError, match=r"photo p1.* changed"):
+        site.build()
+    shutil.rmtree(site.out / ".build")
+    with pytest.raises(InputError, match="record of its photos"):
+        site.build()
+    assert (site.built(), site.published()) == ([], before)
+
+
+def test_an_overwrite_that_stops_leaves_the_old_dataset_and_resumes(site):
+    old = site.build().table(["id"])
+    (site.out / "predictions").mkdir()
+    (site.out / "predictions" / "kept").touch()
+    (site.inputs / "fail-p3").touch()
+    with pytest.raises(RunError, match=r"Photo p3.* ZeroDivisionError"):
+        site.build(seed=1, overwrite=True)
+    assert verify(site.out) == [] and Dataset.open(site.out).table(["id"]) == old
+
+    (site.inputs / "fail-p3").unlink()
+    site.built()
+    new = site.build(seed=1, overwrite=True).table(["id"])
+    assert site.built() == ["p2", "p3"]
+    assert len(new) == 8 and not set(new["id"]) & set(old["id"])
+    assert verify(site.out) == [] and (site.out / "predictions" / "kept").exists()
+
+
+def test_a_deleted_file_is_made_again(site):
+    part = site.build().manifest.files[0]
+    (site.out / part.path).unlink()
+    site.built()
+    site.build()
+    assert site.built() == ["p0", "p1"] and verify(site.out) == []
+
+
+def test_one_bad_photo_is_a_reject_and_mending_it_needs_no_overwrite(site):
+    (site.inputs / "photos" / "p1.png").unlink()
+    counts = site.build(**{"limits.failure_budget": 0}).manifest.counts
+    assert (counts.bad_photos, counts.rejects["bad_photo"], counts.total_rows) == (1, 1, 6)
+    write_inputs(site.inputs, 4)
+    counts = site.build().manifest.counts
+    assert (counts.bad_photos, counts.total_rows) == (0, 8) and verify(site.out) == []
+
+
+def test_the_failure_budget_stops_a_build_early(site):
+    for name in ("p0.png", "p1.png"):
+        (site.inputs / "photos" / name).unlink()
+    with pytest.raises(RunError, match=r"2 of 4 photos(.|\n)*p0.png"):
+        site.build()
+    assert site.built() == ["p0", "p1"] and not (site.out / "manifest.json").exists()
+    assert site.build(**{"limits.failure_budget": 0.5}).manifest.counts.bad_photos == 2
+
+
+def test_no_rows_is_a_failure_and_a_mended_bank_is_taken_up(site):
+    write_inputs(site.inputs, 2, answer="cow")
+    with pytest.raises(RunError, match=r"No rows came from 2 questions(.|\n)*2  no_donor"):
+        site.build()
+    (site.inputs / "objects" / "cow").write_text("cow")
+    assert site.build().manifest.counts.total_rows == 4
+
+
+def test_a_foreign_folder_is_refused_untouched(site):
+    site.out.mkdir()
+    (site.out / "thesis.tex").touch()
+    with pytest.raises(InputError, match=r"thesis.tex.*--overwrite"):
+        site.build()
+    assert [path.name for path in site.out.iterdir()] == ["thesis.tex"]
+    site.build(overwrite=True)
+    assert (site.out / "thesis.tex").exists()
+
+
+def test_a_concurrent_build_is_refused(site):
+    recipe = load_recipe(site.inputs / "toy.yaml")
+    with (
+        open_workspace(Folder(site.out), recipe, overwrite=False),
+        pytest.raises(InputError, match="Another build"),
+    ):
+        site.build(overwrite=True)
+
+
+def test_a_build_can_write_to_an_object_store(site):
+    site.out = f"memory://{site.out.parent.name}/out"
+    site.build(limit=2)
+    assert site.build().manifest.counts.total_rows == 8
+    assert site.built() == ["p0", "p1", "p2", "p3"] and verify(site.out) == []
+
+
+def test_workers_that_never_start_end_the_build(site, monkeypatch):
+    def die(*_):
+        raise WorkerDiedError("A worker died with status -9.")
+
+    monkeypatch.setattr(InlineRunner, "run", die)
+    with pytest.raises(RunError, match="3 times at the same place"):
+        site.build()

@@ -82,7 +82,7 @@ def _load_torchscript(path: Path, device: torch.device) -> Network:
 
     def run(image: Planes, hole: Planes) -> Planes:
         # The optimiser rewrites the graph after a few calls, which would make results depend on order.
-        with torch.inference_mode(), torch.jit.optimized_execution(False):
+        with torch.inference_mode(), torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             output = module(torch.from_numpy(image).to(device), torch.from_numpy(hole).to(device))
         return np.asarray(output.cpu(), np.float32)
 

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.inpaint.surroundings import enclosed_parts
 
+_TRUSTED_WEIGHT = 0.25  # Any higher, and the colours of the whole crop wash into the hole.
+
 
 class Grey:
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
@@ -33,9 +35,11 @@ def blur_into(image: Rgb, hole: Mask, source: Mask) -> Rgb:
 
 def _spread(weighted: NDArray[np.float32]) -> NDArray[np.float32]:
     """Weighted colours and their weight, to colours everywhere: gaps take them from a coarser level."""
-    colour, weight = weighted[..., :3], weighted[..., 3:]
+    weight = weighted[..., 3:]
+    colour = np.asarray(weighted[..., :3] / np.maximum(weight, 1e-20), np.float32)
     height, width = weight.shape[:2]
     if max(height, width) == 1:
-        return colour / np.maximum(weight, 1e-20)
-    coarse = _spread(np.asarray(cv2.pyrDown(weighted), np.float32))
-    return np.asarray(colour + (1 - weight) * cv2.pyrUp(coarse, dstsize=(width, height)), np.float32)
+        return colour
+    coarse = cv2.pyrUp(_spread(np.asarray(cv2.pyrDown(weighted), np.float32)), dstsize=(width, height))
+    trust = np.minimum(1, weight / _TRUSTED_WEIGHT)
+    return np.asarray(trust * colour + (1 - trust) * coarse, np.float32)

@@ -1,14 +1,13 @@
 """`file:PATH`: answers that were made elsewhere, as JSON Lines of `{"id", "prediction"}`."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from perturb.errors import InputError
 from perturb.hashing import digest
+from perturb.sources import files
+from perturb.sources.json_files import as_text, required
 from vqa_models.protocol import Reply, Request
 
 _FORM = 'Write one {"id": ..., "prediction": ...} on each line.'
@@ -17,19 +16,16 @@ _FORM = 'Write one {"id": ..., "prediction": ...} on each line.'
 class AnswerFile:
     batch_size = 10_000
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.answers: dict[str, str | None] = {}
-        for place, record in _records(path):
-            if not isinstance(record, dict) or not isinstance(record.get("id"), str):
-                raise InputError(f"{place} has no id. {_FORM}")
-            answer = record.get("prediction", [])
-            if isinstance(answer, bool):
-                answer = "yes" if answer else "no"
-            if not isinstance(answer, str | None):
-                raise InputError(f"{place} has no prediction that is text or a number. {_FORM}")
-            if self.answers.setdefault(record["id"], answer) != answer:
-                raise InputError(f"{place} gives row {record['id']} a second, different answer. Keep one.")
+        for where, record in _records(path):
+            if not isinstance(record, dict) or "prediction" not in record:
+                raise InputError(f"{where} has no prediction. {_FORM}")
+            id_, said = required(record, "id", where), record["prediction"]
+            answer = None if said is None else as_text(said, where)
+            if self.answers.setdefault(id_, answer) != answer:
+                raise InputError(f"{where} gives row {id_} a second, different answer. Keep one.")
         if not self.answers:
             raise InputError(f"{path} holds no answers. {_FORM}")
         self.identity: Mapping[str, Any] = {"answers_sha256": digest(self.answers)}
@@ -39,30 +35,13 @@ class AnswerFile:
         return [Reply(error="the prediction is null") if text is None else Reply(text) for text in texts]
 
 
-def _records(path: Path) -> Iterator[tuple[str, object]]:
-    try:
-        content = path.read_bytes()
-        content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
-        text = content.decode(json.detect_encoding(content))
-    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
-        raise InputError(f"{path} cannot be read ({error}). Give a UTF-8 JSON Lines file.") from error
-    # Numbers stay as they were written.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
-    position, line = 0, 1
-    while True:
-        start = position
-        while position < len(text) and text[position].isspace():
-            position += 1
-        if position == len(text):
-            return
-        line += text.count("\n", start, position)
-        try:
-            value, end = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}, is not JSON ({error.msg}). {_FORM}") from None
-        if isinstance(value, list):
-            yield from ((f"{path}, record {number},", one) for number, one in enumerate(value, 1))
-        else:
-            yield f"{path}, line {line},", value
-        line += text.count("\n", position, end)
-        position = end
+def _records(path: str) -> Iterator[tuple[str, object]]:
+    for ref in files.documents(path):
+        lines = files.decode_text(files.read_document(ref)).encode().splitlines()
+        for number, line in enumerate(lines, 1):
+            where = f"{files.describe(ref)}, line {number}"
+            try:
+                if text := line.decode().strip("\ufeff\x1a \t"):
+                    yield where, json.loads(text)
+            except json.JSONDecodeError as error:
+                raise InputError(f"{where} is not JSON ({error.msg}). {_FORM}") from None

@@ -23,7 +23,7 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
     if target and kind == "python":
         return load_python_model(target, settings)
     if target and kind == "file":
-        return AnswerFile(Path(target).expanduser())
+        return AnswerFile(target)
     if Path(spec, "config.json").is_file():
         return _transformers_model(spec, settings)
     raise InputError(

@@ -81,7 +81,7 @@ def _free_answer(sentence: str, question: str) -> str | None:
         return None
     if _COUNT_QUESTION.search(question):
         return _count(words, question)
-    if re.match(r"\W*(?:yes|no)\s*,", sentence, re.IGNORECASE) or _POLAR_QUESTION.match(question):
+    if re.match(r"\W*(?:yes\b|no\s*,)", sentence, re.IGNORECASE) or _POLAR_QUESTION.match(question):
         verdict = _yes_or_no(words, question)
         # "Is it red or blue?" opens like a yes/no question and is not one.
         if verdict or "or" not in question.split() or {"yes", "no"} <= set(words):

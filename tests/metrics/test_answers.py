@@ -35,6 +35,7 @@ WHAT, POLAR, COUNT = "What animal is this?", "Is there a dog in the image?", "Ho
         ("Is the dog black or white?", "The dog is black.", "black"),
         ("Is there a cat or a dog?", "Yes, a cat.", "yes"),
         (POLAR, "Yes, there is.", "yes"),
+        ("In this room, is there a dog?", "Yes there is", "yes"),
         (POLAR, "No.", "no"),
         (POLAR, "The answer is no.", "no"),
         (POLAR, "There is no dog in the image.", "no"),

@@ -11,7 +11,7 @@ def share_vision_passes(network: Any) -> bool:
     for owner in (network.base_model, network):
         for name in ("vision_model", "vision_tower"):
             if isinstance(tower := getattr(owner, name, None), torch.nn.Module):
-                tower.forward = _SharedForward(tower.forward)  # type: ignore[method-assign]
+                tower.forward = _SharedForward(tower.forward)
                 return True
     return False
 

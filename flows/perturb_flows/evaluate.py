@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow.compute as pc
+
 from perturb.errors import InputError, RunError
 from perturb.hashing import draw
 from perturb.records import Origin
@@ -109,15 +111,16 @@ def _choose_rows(
     if limit is not None and limit < 1:
         raise InputError(f"--limit {limit} leaves no photos. Give 1 or more.")
     table = dataset.table(["id", "image_sha256", "image_id", "origin"], splits or None)
-    rows = [row for row in table.to_pylist() if origin in (None, row["origin"])]
-    if not rows:
+    rows = table if origin is None else table.filter(pc.field("origin") == str(origin))
+    if not rows.num_rows:
         raise InputError(
             f"{dataset.folder} has no rows of that split and origin. "
             f"Its splits are: {', '.join(dataset.splits) or 'none'}. Leave out --split or --origin."
         )
     # In an order of their own, so that every model gets the same photos and a higher limit adds to a lower.
-    photos = set(sorted({row["image_id"] for row in rows}, key=draw)[:limit])
-    return {row["id"]: row["image_sha256"] for row in rows if row["image_id"] in photos}
+    photos = sorted(rows["image_id"].unique().to_pylist(), key=draw)[:limit]
+    rows = rows.filter(pc.field("image_id").isin(photos))
+    return dict(zip(rows["id"].to_pylist(), rows["image_sha256"].to_pylist(), strict=True))
 
 
 def _splits_and_ids(dataset: Dataset) -> Iterator[tuple[str, str]]:

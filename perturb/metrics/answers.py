@@ -60,7 +60,7 @@ def parse_answer(raw: str, question: str, options: Sequence[str] | None = None) 
     answer = _free_answer(sentence, normalise(question))
     if not options or answer == ABSTAINED:
         return answer
-    return answer if answer in map(normalise, options) else None
+    return answer if answer in set(map(normalise, options)) else None
 
 
 def _named_option(raw: str, options: Sequence[str]) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from perturb.metrics.score import ALL_GRE, COUNTS, Score
 
 _WIDTH = 80
+_NARROW_POINTS = 10
 _ORIGINS = {"asked": "asked questions", "probe": "probes"}
 _COLUMNS = {
     "accuracy": "accuracy",
@@ -120,8 +121,14 @@ def _bare(one: Score | None) -> str:
 def _with_interval(one: Score | None, *, signed: bool = False) -> str:
     if one is None:
         return "-"
-    value = f"{one.value:+.1f}" if signed else f"{one.value:.1f}"
-    return value if one.low is None or one.high is None else f"{value} [{round(one.low)}, {round(one.high)}]"
+    rounded = round(one.value, 1) + 0.0  # The addition turns -0.0 into 0.0.
+    value = f"{rounded:+.1f}" if signed else f"{rounded:.1f}"
+    if one.low is None or one.high is None:
+        return value
+    # Whole numbers suit a wide interval, unless they would hide which side of zero a bound is on.
+    narrow = one.high - one.low < _NARROW_POINTS
+    low, high = (round(bound, 1 if narrow or abs(bound) < 1 else 0) for bound in (one.low, one.high))
+    return f"{value} [{low:g}, {high:g}]"
 
 
 def _aligned(rows: list[list[str]], left: int = 1) -> list[str]:

@@ -2,7 +2,7 @@ import pytest
 
 from perturb.errors import InputError
 from perturb.metrics.grading import graded_table
-from perturb.metrics.score import compare, score
+from perturb.metrics.score import Score, compare, score
 from perturb.metrics.tables import format_comparison, format_scores
 from perturb.records import GRE_SPLITS
 from perturb.store.predictions import Prediction, Predictions, Run
@@ -83,6 +83,11 @@ def test_the_table_fits_a_terminal(world):
     text = format_scores(score(world))
     assert max(map(len, text.splitlines())) <= 80
     assert "GRE score" in text
+
+
+def test_rounding_does_not_hide_the_side_of_zero():
+    barely = Score("m", "robustness", "asked", "minus_control", -10, -20.2, -0.3, 40, 40)
+    assert "-10.0 [-20, -0.3]" in format_scores([barely])
 
 
 @pytest.mark.parametrize(

@@ -165,6 +165,7 @@ def test_real_weights_agree_between_the_libraries_and_with_the_official_predicto
 
     predictor = SamPredictor(sam_model_registry["vit_b"](checkpoint))
     predictor.set_image(photo)
-    cup = predictor.predict(box=np.array(boxes[0]), multimask_output=False)[0][0]
-    assert iou(load(hub_id, 1024).segment(photo, boxes)[0], cup) > 0.98
-    assert iou(small[0], cup) > 0.9
+    cup, saucer = (tidy(predictor.predict(box=np.array(box), multimask_output=False)[0][0]) for box in boxes)
+    assert min(map(iou, load(hub_id, 1024).segment(photo, boxes), (cup, saucer))) > 0.995
+    # The cup is no reference for a smaller size: at 1024 SAM loses its handle and much of its side.
+    assert iou(small[1], saucer) > 0.95

@@ -94,6 +94,8 @@ def _build_photo(photo, recipe, donors):
     for question in photo.questions:
         try:
             image = read_bytes(photo.image)
+            if not image.startswith(b"\x89PNG"):
+                raise BadPhotoError(f"{photo.image.path} is not an image.")
         except BadPhotoError as error:
             result.rejects.append(Reject(question.id, photo.id, None, Reason.BAD_PHOTO, str(error)))
             continue

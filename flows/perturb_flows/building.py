@@ -1,13 +1,12 @@
 """The build flow: stock the bank, make one shard a task, publish."""
 
+import errno
 import math
 import os
-import queue
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from functools import partial
-from importlib.metadata import version
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.metadata import distributions, version
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -17,16 +16,17 @@ from perturb.recipes import load_recipe
 from perturb.settings import Recipe
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
-from perturb.store.identity import output_settings, photo_digest
+from perturb.store.identity import fingerprint, output_settings
 from perturb.store.manifest import FORMAT, FORMAT_VERSION, Provenance
 from perturb.store.publish import publish
 from perturb.store.shards import Shard
 from perturb.store.workspace import Workspace, check_destination, open_workspace
-from perturb_flows.jobs import BankCall, ShardCall, run_to_the_end
+from perturb_flows.jobs import BankCall, ShardCall
 from perturb_flows.meter import meter
 from perturb_flows.runners import Runner, process_runner
-from perturb_flows.runtime import prefect_session, start_server
+from perturb_flows.runtime import start_server
 from perturb_flows.stages import Stages
+from perturb_flows.tasks import run_flow, run_tasks
 
 T = TypeVar("T")
 
@@ -54,8 +54,15 @@ def build(
 def run_build(recipe: Recipe, folder: Folder, stages: Stages, *, overwrite: bool = False) -> Dataset:
     check_destination(folder, recipe, overwrite=overwrite)
     run = _Build(recipe, stages)
-    with open_workspace(folder, recipe, overwrite=overwrite) as workspace:
-        return run.complete(workspace)
+    try:
+        with open_workspace(folder, recipe, overwrite=overwrite) as workspace:
+            return run.complete(workspace)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise RunError(
+            f"The disk filled up while building {folder}. Free some space, and the same command resumes."
+        ) from error
 
 
 class _Build:
@@ -68,6 +75,7 @@ class _Build:
         self.photos = self.source.photos
         stages.check(recipe, self.photos)
         self.digests: dict[str, str] = {}
+        self.unreadable: dict[str, str] = {}
         self.revisions: dict[str, str] = {}
         self.bank_digest = ""
         self.shards: list[Shard] = []
@@ -77,9 +85,12 @@ class _Build:
             start_server()
         with self._timed("read_inputs"), meter("Reading", len(self.photos), "photos", quiet=True) as advance:
             for photo in self.photos:
-                self.digests[photo.id] = photo_digest(photo)
+                self.digests[photo.id], problem = fingerprint(photo)
+                if problem:
+                    self.unreadable[photo.id] = problem
                 advance(1)
         workspace.check_photos(self.digests)
+        self._check_failure_budget()
         self.revisions = {FORMAT: version(FORMAT), **self.stages.model_revisions(self.recipe, self.photos)}
         workspace.check_revisions(self.revisions)
         if frozen := workspace.frozen_bank(self.recipe):
@@ -92,20 +103,13 @@ class _Build:
         start_server()
         self.stages.download_models(self.recipe, self.photos)
         runner = process_runner(self.recipe.compute)
-        from prefect import flow
-        from prefect.task_runners import ThreadPoolTaskRunner
 
-        # The parameters are for Prefect's record. Photos and models stay out of its reach.
-        def build_flow(recipe: str, out: str) -> None:
-            with closing(runner):
-                if not self.bank_digest:
-                    self._take_up(workspace, self._stock_bank(workspace, runner))
-                self._make_shards(workspace, runner)
+        def steps() -> None:
+            if not self.bank_digest:
+                self._take_up(workspace, self._stock_bank(workspace, runner))
+            self._make_shards(workspace, runner)
 
-        threads: Any = ThreadPoolTaskRunner(max_workers=runner.workers)
-        with prefect_session():
-            decorate = flow(name="perturb-build", task_runner=threads, persist_result=False, retries=0)
-            decorate(build_flow)(self.recipe.name, workspace.folder.url)
+        run_flow(steps, runner, recipe=self.recipe.name, out=workspace.folder.url)
 
     def _stock_bank(self, workspace: Workspace, runner: Runner) -> str:
         with self._timed("bank"):
@@ -113,7 +117,7 @@ class _Build:
             groups = _chunks(jobs, math.ceil(len(jobs) / SMALL_BUILD_TASKS))
             calls = [BankCall(self.stages, self.recipe, group) for group in groups]
             with meter("Stocking the bank", len(jobs), "jobs") as advance:
-                results = dict(_run_tasks("stock-bank", runner, calls, advance))
+                results = dict(run_tasks("stock-bank", runner, calls, advance))
             stocked = chain.from_iterable(results.pop(index) for index in range(len(calls)))
             bank_digest = self.stages.freeze_bank(stocked, workspace.new_bank_folder(), self.recipe)
         workspace.keep_new_bank(bank_digest)
@@ -134,7 +138,7 @@ class _Build:
             for photos in _chunks(waiting, self.recipe.compute.shard_photos or size)
         ]
         with meter("Editing", len(self.photos), "photos", done=len(done)) as advance:
-            for _, shard in _run_tasks("build-shard", runner, calls, advance):
+            for _, shard in run_tasks("build-shard", runner, calls, advance):
                 self.shards.append(shard)
                 self._check_failure_budget()
 
@@ -146,7 +150,7 @@ class _Build:
             input_sha256=dict(self.source.input_sha256),
             model_revisions=dict(chain.from_iterable(shard.model_revisions.items() for shard in shards)),
             bank_digest=self.bank_digest,
-            libraries={name: version(name) for name in _LIBRARIES},
+            libraries={name: found.version for name in _LIBRARIES for found in distributions(name=name)},
         )
         manifest = publish(
             workspace.folder,
@@ -160,12 +164,13 @@ class _Build:
         return Dataset(workspace.folder, manifest)
 
     def _check_failure_budget(self) -> None:
-        bad = [photo for shard in self.shards for photo in shard.photos if photo.problem is not None]
+        built = (photo for shard in self.shards for photo in shard.photos)
+        bad = self.unreadable | {photo.id: photo.problem for photo in built if photo.problem is not None}
         budget = self.recipe.limits.failure_budget
         if len(bad) > max(1, budget * len(self.photos)):
-            examples = "".join(f"\n  {photo.id}: {photo.problem}" for photo in bad[:3])
+            examples = "".join(f"\n  {photo_id}: {bad[photo_id]}" for photo_id in list(bad)[:3])
             raise RunError(
-                f"{len(bad):,} of {len(self.photos):,} photos cannot be used so far, which is over the "
+                f"{len(bad):,} of {len(self.photos):,} photos cannot be used, which is over the "
                 f"failure budget of {budget * 100:g}%. Mend them, or raise limits.failure_budget.{examples}"
             )
 
@@ -180,32 +185,6 @@ class _Build:
         start = time.perf_counter()
         yield
         self.seconds[stage] = self.seconds.get(stage, 0) + time.perf_counter() - start
-
-
-def _run_tasks(
-    name: str, runner: Runner, calls: Sequence[BankCall | ShardCall], advance: Callable[[int], None]
-) -> Iterator[tuple[int, Any]]:
-    """One Prefect task a call. Yields each call's index and result as it ends, and queues none ahead."""
-    from prefect import task
-    from prefect.cache_policies import NO_CACHE
-
-    @task(name=name, task_run_name=name + "-{index}", cache_policy=NO_CACHE, persist_result=False, retries=0)
-    def run(index: int) -> None:
-        results[index] = run_to_the_end(runner, calls[index], advance)
-
-    results: dict[int, Any] = {}
-    ended: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
-
-    def note_end(index: int, future: Any) -> None:
-        ended.put((index, future))
-
-    for step in range(len(calls) + runner.workers):
-        if step >= runner.workers:
-            index, future = ended.get()
-            future.result()
-            yield index, results.pop(index)
-        if step < len(calls):
-            run.submit(step).add_done_callback(partial(note_end, step))
 
 
 def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:

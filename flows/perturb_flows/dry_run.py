@@ -3,9 +3,9 @@
 import io
 from collections.abc import Sequence
 
+from perturb.build.forecast import Forecast, forecast
 from PIL import Image
 
-from perturb.build.forecast import Forecast, forecast
 from perturb.errors import BadPhotoError
 from perturb.records import Photo, Split
 from perturb.settings import Recipe

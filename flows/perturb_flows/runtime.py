@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from perturb.errors import RunError
 
@@ -40,7 +41,7 @@ def prefect_session() -> Iterator[None]:
     from prefect import settings
     from prefect.events.worker import EventsWorker
 
-    updates = {
+    updates: dict[Any, Any] = {
         settings.PREFECT_API_URL: server.url,
         settings.PREFECT_API_KEY: None,
         settings.PREFECT_LOGGING_TO_API_ENABLED: False,

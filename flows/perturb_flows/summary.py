@@ -12,7 +12,9 @@ CLASSES_SHOWN = 15
 
 def build_summary(dataset: Dataset) -> str:
     counts = dataset.manifest.counts
-    rows = [[split, *(counts.rows[split].get(origin, 0) for origin in Origin)] for split in dataset.splits]
+    rows: list[list[str | int]] = [
+        [split, *(counts.rows[split].get(origin, 0) for origin in Origin)] for split in dataset.splits
+    ]
     size = sum(part.size for part in dataset.manifest.files)
     sections = [
         text_table(["split", *(f"{origin} rows" for origin in Origin)], rows),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from perturb.errors import BadPhotoError
 from perturb.hashing import digest, sha256
@@ -31,25 +31,35 @@ def output_settings(recipe: Mapping[str, Any], prefix: str = "") -> dict[str, An
     return settings
 
 
-def photo_digest(photo: Photo) -> str:
+class Fingerprint(NamedTuple):
+    """`problem` says why one of the photo's files could not be read."""
+
+    digest: str
+    problem: str | None
+
+
+def fingerprint(photo: Photo) -> Fingerprint:
     """Covers the image's bytes, the questions and the instances, with the bytes of their mask files."""
+    problem = None
+
+    def by_content(ref: ImageRef) -> ImageRef:
+        nonlocal problem
+        try:
+            content = sha256(read_bytes(ref))
+        except BadPhotoError as error:
+            content, problem = "unreadable", str(error)
+        return ImageRef(content, rotation_ccw=ref.rotation_ccw)
+
     instances = photo.instances and tuple(
-        replace(instance, outline=_by_content(instance.outline))
+        replace(instance, outline=by_content(instance.outline))
         if isinstance(instance.outline, ImageRef)
         else instance
         for instance in photo.instances
     )
-    return digest(replace(photo, image=_by_content(photo.image), instances=instances))[:32]
+    placeless = replace(photo, image=by_content(photo.image), instances=instances)
+    return Fingerprint(digest(placeless)[:32], problem)
 
 
 def changed_revisions(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
     """A model that only one side names is no change: new photos may need a detector that the old did not."""
     return sorted(name for name in old.keys() & new.keys() if old[name] != new[name])
-
-
-def _by_content(ref: ImageRef) -> ImageRef:
-    try:
-        content = sha256(read_bytes(ref))
-    except BadPhotoError:
-        content = "unreadable"
-    return ImageRef(content, rotation_ccw=ref.rotation_ccw)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from perturb.errors import RunError
+from perturb.records import Split
 from perturb.rejects import Reason, Reject
 from perturb.store.card import CARD, card_text
 from perturb.store.counts import Counts, add_counts
@@ -62,9 +63,9 @@ def _sweep(folder: Folder, manifest: Manifest) -> None:
     for name in folder.names("data") + folder.names("rejects"):
         if name not in listed and re.match(PART_NAME, name):
             folder.remove(name)
-    for split in folder.children("data"):
-        if not folder.children(f"data/{split}"):
-            folder.remove(f"data/{split}")
+    for name in ("rejects", *(f"data/{split}" for split in Split)):
+        if not folder.children(name):
+            folder.remove(name)
     used = {f"{LEDGER}/{key}.json" for key in manifest.shards}
     for name in set(folder.names(LEDGER)) - used:
         folder.remove(name)

@@ -20,17 +20,22 @@ _COLUMNS = [
     *("id", "split", "source_id", "image_id", "origin"),
     *("expect", "answer", "image", "mask", "image_sha256"),
 ]
+_CORE_COLUMNS = {*_COLUMNS, "question", "answers", "source_answer", "reason"}
 
 
 def verify(location: str | os.PathLike[str]) -> list[str]:
     """One sentence for each thing that is wrong. An empty list means that the dataset is sound."""
     dataset = Dataset.open(location)
-    damage = [problem for part in dataset.manifest.files if (problem := _file_problem(dataset, part))]
+    columns: dict[bool, list[str]] = {}
+    damage = [
+        problem for part in dataset.manifest.files if (problem := _file_problem(dataset, part, columns))
+    ]
     # Rows are not read from damaged files.
     return [*(damage or _row_problems(dataset)), *_listing_problems(dataset)]
 
 
-def _file_problem(dataset: Dataset, part: Part) -> str | None:
+def _file_problem(dataset: Dataset, part: Part, columns: dict[bool, list[str]]) -> str | None:
+    """`columns` remembers those of the first file of rows, and of rejects."""
     if not dataset.folder.exists(part.path):
         return f"{part.path} is missing. Restore it, or run the build again."
     with dataset.folder.open(part.path) as stream:
@@ -47,8 +52,12 @@ def _file_problem(dataset: Dataset, part: Part) -> str | None:
         return f"{part.path} has {file.metadata.num_rows} rows, and the manifest says {part.rows}."
     schema = ROW_SCHEMA if part.split else REJECT_SCHEMA
     types = {field.name: field.type for field in file.schema_arrow}
-    if wrong := [field.name for field in schema if types.get(field.name) != field.type]:
+    # A column that a later release added may be absent.
+    expected = [field for field in schema if field.name in types or field.name in _CORE_COLUMNS]
+    if wrong := [field.name for field in expected if types.get(field.name) != field.type]:
         return f"{part.path} lacks these columns, or has them with another type: {', '.join(wrong)}."
+    if columns.setdefault(bool(part.split), list(types)) != list(types):
+        return f"{part.path} has other columns than the files before it."
     if part.split and b"huggingface" not in (file.schema_arrow.metadata or {}):
         return f"{part.path} lacks the metadata by which `datasets` decodes its images."
     return None

@@ -101,9 +101,12 @@ class Workspace:
         if self._protected and self._protected.bank_digest != bank_digest:
             self.folder.remove(_NEW_BANK)
             raise _refusal(self.folder, "it was built with other objects or scenes")
-        if not self.folder.exists(f"{BANKS}/{bank_digest}"):
-            self.folder.move(_NEW_BANK, f"{BANKS}/{bank_digest}")
-        self.folder.remove(_NEW_BANK)
+        # An earlier copy may be damaged. It is moved aside whole, so that a kill leaves no half of it.
+        kept, aside = f"{BANKS}/{bank_digest}", f"{BANKS}/old"
+        self.folder.remove(aside)
+        if self.folder.exists(kept):
+            self.folder.move(kept, aside)
+        self.folder.move(_NEW_BANK, kept)
 
     def bank_folder(self, bank_digest: str) -> Folder:
         return self.folder / f"{BANKS}/{bank_digest}"

@@ -1,6 +1,8 @@
 """The real flow, Prefect server and store. Calls run in this process; test_workers.py has real workers."""
 
+import errno
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -123,6 +125,22 @@ def test_an_overwrite_that_stops_leaves_the_old_dataset_and_resumes(site):
     assert verify(site.out) == [] and (site.out / "predictions" / "kept").exists()
 
 
+def test_a_full_disk_is_named_and_costs_one_shard(site, monkeypatch):
+    put, room = Folder.put, iter(range(4))
+
+    def put_while_there_is_room(*arguments):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        put(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(RunError, match="disk filled up"):
+        patch.setattr(Folder, "put", put_while_there_is_room)
+        site.build()
+    site.built()
+    assert site.build().manifest.counts.total_rows == 8
+    assert site.built() == ["p2", "p3"] and verify(site.out) == []
+
+
 def test_a_deleted_file_is_made_again(site):
     part = site.build().manifest.files[0]
     (site.out / part.path).unlink()
@@ -140,12 +158,13 @@ def test_one_bad_photo_is_a_reject_and_mending_it_needs_no_overwrite(site):
     assert (counts.bad_photos, counts.total_rows) == (0, 8) and verify(site.out) == []
 
 
-def test_the_failure_budget_stops_a_build_early(site):
+@pytest.mark.parametrize(("spoil", "built"), [(Path.unlink, []), (lambda p: p.write_text("?"), ["p0", "p1"])])
+def test_the_failure_budget_stops_a_build_as_soon_as_it_is_known_to_be_spent(site, spoil, built):
     for name in ("p0.png", "p1.png"):
-        (site.inputs / "photos" / name).unlink()
+        spoil(site.inputs / "photos" / name)
     with pytest.raises(RunError, match=r"2 of 4 photos(.|\n)*p0.png"):
         site.build()
-    assert site.built() == ["p0", "p1"] and not (site.out / "manifest.json").exists()
+    assert site.built() == built and not (site.out / "manifest.json").exists()
     assert site.build(**{"limits.failure_budget": 0.5}).manifest.counts.bad_photos == 2
 
 

@@ -1,15 +1,18 @@
 import json
 import shutil
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
 from perturb.errors import InputError, RunError
+from perturb.hashing import sha256
 from perturb.records import Origin, Split
 from perturb.rejects import Reason, Reject
 from perturb.store.counts import Yield
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
+from perturb.store.schema import ROW_SCHEMA
 from perturb.store.verify import verify
 from tests.datasets import make_row, png, write_dataset
 
@@ -82,6 +85,17 @@ def test_a_publish_stopped_at_any_step_leaves_a_whole_dataset(tmp_path, monkeypa
             raise OSError("No space, but only after the last step")
         seen.add(tuple(ids(Dataset.open(tmp_path / str(steps)))))
     assert seen == {("o1", "r1"), ("o2", "r2")}
+
+
+def test_a_version_1_dataset_opens_in_every_release():
+    dataset = Dataset.open(Path(__file__).with_name("version_1"))
+    table = dataset.table(ROW_SCHEMA.names)
+    assert table.select(["id", "split", "answer"]).to_pylist() == [
+        {"id": "o1", "split": "original", "answer": "dog"},
+        {"id": "r1", "split": "robustness", "answer": "dog"},
+    ]
+    assert dataset.rejects()["reason"].to_pylist() == ["too_small"]
+    assert verify(dataset.folder.url) == []
 
 
 def test_only_listed_files_are_read(tmp_path):
@@ -202,3 +216,23 @@ def test_other_tools_open_it_also_after_a_rebuild(tmp_path, monkeypatch):
             ("o1",),
             ("r1",),
         ]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "problem"),
+    [
+        (
+            lambda table: table.drop_columns("answer"),
+            "lacks these columns, or has them with another type: answer",
+        ),
+        (lambda table: table.drop_columns("caption"), "other columns than the files before it"),
+        (lambda table: table.replace_schema_metadata(None), "lacks the metadata"),
+        (lambda table: table.slice(1), "has 0 rows, and the manifest says 1"),
+    ],
+)
+def test_verify_names_a_file_that_matches_its_hash_but_not_the_format(tmp_path, spoil, problem):
+    file = tmp_path / write_dataset(tmp_path, pair()).manifest.files[1].path
+    pq.write_table(spoil(pq.ParquetFile(file).read()), file)
+    edit_manifest(tmp_path, lambda m: m["files"][1].update(sha256=sha256(file.read_bytes())))
+    (found,) = verify(tmp_path)
+    assert problem in found

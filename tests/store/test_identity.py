@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from perturb.records import ImageRef, Instance, Photo, Question
 from perturb.settings import Compute, Inputs, Recipe
-from perturb.store.identity import output_settings, photo_digest
+from perturb.store.identity import fingerprint, output_settings
 
 
 def photo_in(folder, image=b"image", mask=b"mask"):
@@ -15,7 +15,7 @@ def photo_in(folder, image=b"image", mask=b"mask"):
 
 def test_a_photo_s_digest_follows_its_content_and_not_its_place(tmp_path):
     photo = photo_in(tmp_path / "a")
-    assert photo_digest(photo) == photo_digest(photo_in(tmp_path / "b"))
+    assert fingerprint(photo) == fingerprint(photo_in(tmp_path / "b"))
     others = [
         photo_in(tmp_path / "c", image=b"other"),
         photo_in(tmp_path / "d", mask=b"other"),
@@ -25,7 +25,7 @@ def test_a_photo_s_digest_follows_its_content_and_not_its_place(tmp_path):
         replace(photo, instances=()),
         replace(photo, instances=None),
     ]
-    assert len(set(map(photo_digest, [photo, *others]))) == len(others) + 1
+    assert len({fingerprint(each).digest for each in [photo, *others]}) == len(others) + 1
 
 
 def test_only_settings_that_can_change_a_row_count():

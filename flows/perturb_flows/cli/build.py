@@ -67,6 +67,11 @@ def build(
     elif out:
         from perturb_flows import building, summary
 
-        print(summary.build_summary(building.build(resolved, out, overwrite=overwrite)))
+        try:
+            dataset = building.build(resolved, out, overwrite=overwrite)
+        except KeyboardInterrupt:
+            typer.echo("Stopped. Finished shards are kept, and the same command resumes.", err=True)
+            raise
+        print(summary.build_summary(dataset))
     else:
         raise InputError("Give --out a folder for the dataset, or pass --dry-run.")

@@ -61,7 +61,7 @@ class BankSettings(Section):
 class Limits(Section):
     max_pixels: int = Field(default=50_000_000, ge=1)
     failure_budget: float = Field(default=0.1, ge=0, le=1)
-    min_area: float = Field(default=0.01, ge=0, le=1)
+    min_area: float = Field(default=0.006, ge=0, le=1)
     max_hole_area: float = Field(default=0.3, gt=0, le=1)
     min_agreement: float = Field(default=0.7, ge=0, le=1)
 

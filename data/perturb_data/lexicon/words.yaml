@@ -1,0 +1,103 @@
+# Every word that is not a noun. docs/lexicon.md explains each section.
+
+attributes:
+  color: [white, black, red, blue, green, yellow, brown, orange, pink, purple, gray, grey, silver, gold, tan, beige,
+    maroon, teal, cream, navy, turquoise, blond, blonde, brunette, dark, light, bright, colorful]
+  material: [wood, wooden, metal, plastic, glass, leather, brick, concrete, stone, ceramic, steel, stainless steel,
+    granite, marble, tile, wicker, porcelain, cotton, denim, paper, cardboard, fabric, iron, wool]
+  pattern: [plaid, striped, stripes, checkered, floral, solid, polka dot, polka dots, spotted, camouflage]
+  shape: [round, square, circle, rectangle, rectangular, oval, triangle, octagon, diamond, heart, curly, straight]
+  size: [big, small, large, little, tall, short, long, tiny, huge, fat, thin]
+  age: [old, young, baby, adult, new, elderly, modern, antique, vintage]
+  gender: [male, female]
+  state: [open, opened, closed, shut, "on", "off", up, down, lit, turned on, turned off, awake, asleep, bald, barefoot,
+    happy, sad, unhappy, angry, wet, dry, ripe, peeled, cooked, raw, cut, sliced, broken, tilted, shorn, tied,
+    rusty, shirtless, electric, transparent, opaque, furry, fluffy]
+
+# How a question names each type of attribute.
+attribute_types:
+  color: [color, colors, colour, colours, colored]
+  material: [material, materials, made of, made from, made out of]
+  pattern: [pattern, print]
+  shape: [shape]
+  gender: [gender, sex]
+
+verbs:
+  # Seen on the body itself.
+  pose: [standing, sitting, seated, lying, laying, laying down, lying down, sitting down, standing up, sleeping,
+    smiling, laughing, yawning, crying, kneeling]
+  # Says no more of a lifeless thing than that it is there.
+  resting: [resting, placed, located, parked, sitting, lying, laying, standing]
+  wearing: [wearing, wear, wears, worn]
+  # Seen when both things are kept.
+  contact: [holding, hold, holds, carrying, riding, eating, drinking, touching, cutting, using, pulling, petting,
+    hugging, reading, leaning, covering, playing with, talking on]
+  # Told from the surroundings too.
+  action: [doing, playing, flying, running, walking, jumping, moving, driving, looking, watching, facing,
+    throwing, catching, hitting, swinging, hanging, grazing, swimming, skiing, surfing, skateboarding, skating,
+    snowboarding, falling, pointing, feeding, talking, smoking, landing, floating, mounted, attached]
+
+# Things that an activity needs, although the question does not name them.
+implies:
+  skiing: [skis]
+  surfing: [surfboard]
+  skateboarding: [skateboard]
+  skating: [skateboard]
+  snowboarding: [snowboard]
+  eating: [food, tableware]
+  feeding: [food]
+  drinking: [cup, bottle, wine glass]
+  reading: [book]
+  talking: [phone, person]
+  driving: [vehicle]
+  riding: [vehicle, horse]
+  playing: [equipment, device, person, toy]
+  throwing: [equipment]
+  catching: [equipment]
+  hitting: [equipment]
+  swinging: [equipment]
+  flying: [kite]
+
+relations:
+  # Still true when another object takes the place.
+  beside: [next to, beside, near, by, close to, to the left of, to the right of, left of, right of, on the left of,
+    on the right of, behind, in front of, above, below, between, surrounded by]
+  upon: ["on", on top of, atop, in, inside, inside of]
+  other: [under, underneath, beneath, over, around, against, at, with, from, to, into, through, across, along]
+
+positions: [on the left, on the right, to the left, to the right, on the far left, on the far right,
+  to the far left, to the far right, in the middle, in the center, in the foreground, in the background,
+  in the front, in front, in the back, in the corner, in corner, in the distance, at the top, at the bottom]
+
+comparisons: [same, different, farthest, furthest, farthest back, closest, nearest, closer, tallest, taller,
+  biggest, bigger, largest, larger, smallest, smaller, highest, higher, lowest, than, all, both, most, other,
+  each, only, first, second, last, left, right, front, middle]
+
+# Words that make a question about the place or the whole picture.
+setting: [room, rooms, kitchen, bathroom, bedroom, living room, restroom, office, restaurant, shop, store, business,
+  hotel, home, zoo, farm, park, skate park, beach, city, town, country, airport, station, stadium, museum, market,
+  school, forest, desert, wild, place, location, area, setting, environment, habitat, indoors, outdoors, indoor,
+  outdoor, weather, season, day, night, daytime, nighttime, morning, evening, afternoon, time of day, sunny, cloudy,
+  overcast, raining, rain, snowing, windy, cold, warm, hot, winter, summer, spring, fall, sun, shade, shadow,
+  reflection, sport, game, event, activity, occasion, party, holiday, meal, breakfast, lunch, dinner, empty, full,
+  crowded, busy, alone, clean, dirty, messy, tidy, picture, pictures, photo, photos, image, images, photograph,
+  scene, taken, taking, took, photographer, real, professional]
+
+# Places that say where to look, and make no claim of their own.
+whereabouts: [outside, inside]
+
+# Words that make a question about writing.
+text: [brand, logo, say, says, written, writing, printed, word, words, letter, letters, number, numbers, text,
+  name, names, named, spelled, time, company, airline, sponsor, advertised, advertisement, language, route, team,
+  website, title, year, date, read]
+
+# Phrases that add nothing.
+fillers: [here, shown, pictured, depicted, featured, displayed, present, seen, visible, in view, can be seen,
+  is shown, are shown, is pictured, are pictured, is depicted, are depicted, is seen, are seen, is visible,
+  are visible, is present, are present, can you see, do you see, can we see, currently, being, total]
+
+# A picture may be named only as the place where something is.
+pictures: [picture, photo, image, photograph, scene, shot, pic, frame]
+
+sort_of: [kind of, kinds of, type of, types of, type, sort of, mode of, modes of, form of, means of, piece of,
+  breed of, species of, breed, species]

@@ -1,0 +1,102 @@
+"""A dataset's frozen stock of cut-outs and scenes."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perturb.hashing import digest, draw
+from perturb.imaging.encode import decode_image
+from perturb.settings import BankSettings
+from perturb.store.folder import Folder
+
+_INDEX = "index.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Cutout:
+    """`brightness` is that of the photo it came from; `colours` are words that clearly describe it."""
+
+    id: str
+    name: str
+    size_wh: tuple[int, int]
+    file: str = ""
+    photo_id: str = ""
+    photo_sha256: str = ""
+    colours: tuple[str, ...] = ()
+    greyscale: bool = False
+    brightness: float = 128.0
+    license: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """`shows` are the classes that may be in it, on faint evidence; `busy` says that it has a clear object."""
+
+    id: str
+    size_wh: tuple[int, int]
+    file: str = ""
+    photo_sha256: str = ""
+    category: str | None = None
+    shows: tuple[str, ...] = ()
+    busy: bool = False
+    license: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stocked:
+    item: Cutout | Scene
+    content: bytes
+
+
+class Bank:
+    def __init__(self, folder: Folder, cutouts: Iterable[Cutout], scenes: Iterable[Scene]) -> None:
+        self.cutouts = tuple(cutouts)
+        self.scenes = tuple(scenes)
+        self.digest = digest(self.cutouts, self.scenes)
+        self.by_class: dict[str, list[Cutout]] = {}
+        for cutout in self.cutouts:
+            self.by_class.setdefault(cutout.name, []).append(cutout)
+        self._decoded = lru_cache(maxsize=128)(lambda name: decode_image(folder.read(name)))
+
+    def pixels(self, item: Cutout | Scene) -> NDArray[np.uint8]:
+        """RGBA for a cut-out and RGB for a scene. The array is shared: do not write to it."""
+        return self._decoded(item.file)
+
+    @classmethod
+    def open(cls, folder: Folder) -> "Bank":
+        index = json.loads(folder.read(_INDEX), object_hook=_with_tuples)
+        return cls(folder, (Cutout(**c) for c in index["cutouts"]), (Scene(**s) for s in index["scenes"]))
+
+    @classmethod
+    def freeze(cls, stocked: Iterable[Stocked], folder: Folder, settings: BankSettings) -> "Bank":
+        by_class: dict[str, dict[str, Cutout]] = defaultdict(dict)
+        scenes: dict[str, Scene] = {}
+        for entry in stocked:
+            folder.write(entry.item.file, entry.content)
+            if isinstance(entry.item, Cutout):
+                by_class[entry.item.name][entry.item.id] = entry.item
+            else:
+                scenes[entry.item.id] = entry.item
+        cutouts = [
+            found[key]
+            for _, found in sorted(by_class.items())
+            for key in sorted(found, key=draw)[: settings.per_class]
+        ]
+        spare = {c.file for found in by_class.values() for c in found.values()} - {c.file for c in cutouts}
+        for name in spare:
+            folder.remove(name)
+        index = {
+            "cutouts": list(map(asdict, cutouts)),
+            "scenes": [asdict(scenes[key]) for key in sorted(scenes)],
+        }
+        folder.write(_INDEX, json.dumps(index).encode())
+        return cls.open(folder)
+
+
+def _with_tuples(record: dict[str, object]) -> dict[str, object]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in record.items()}

@@ -1,0 +1,55 @@
+"""Deciding, once, whether an object makes a good donor and what a scene shows."""
+
+import numpy as np
+
+from perturb.edits.layout import Layout
+from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.locate import Detector, close_up, scores_at
+from perturb.imaging.outlines import mask_box
+from perturb.imaging.shapes import cut_by_frame, wholeness
+from perturb.meaning.lexicon import Lexicon
+from perturb.records import Instance
+
+MIN_LONG_SIDE = 80
+_MIN_PIXELS = 1800
+_MIN_SCORE = 0.15
+_MIN_LEAD = 1.5  # Over the next best name.
+_LIKENESSES = ("statue", "drawing", "toy")
+_SCENE_SIDE = 640
+_FAINT_IN_SCENE = 0.04
+_CLEAR_IN_SCENE = 0.15
+
+
+def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
+    """Large enough, in one piece, inside the frame, and with nothing in front of it."""
+    x0, y0, x1, y1 = mask_box(mask)
+    return (
+        max(x1 - x0, y1 - y0) >= MIN_LONG_SIDE
+        and np.count_nonzero(mask) >= _MIN_PIXELS
+        and wholeness(mask) >= 0.97
+        and cut_by_frame(mask) <= 0.15
+        and layout.share_hidden(instance) <= 0.04
+    )
+
+
+def is_recognised(name: str, image: Rgb, mask: Mask, detector: Detector, lexicon: Lexicon) -> bool:
+    """Whether the object shows what it is with its context gone."""
+    box = mask_box(mask)
+    rivals = _LIKENESSES if lexicon.is_a(name, "animal") else ()
+    found = close_up(detector, on_grey(image, mask), box, sorted({*lexicon.detected, *rivals, name}))
+    scores = scores_at(found, box)
+    others = [score for other, score in scores.items() if not lexicon.may_be(other, name)]
+    return scores.get(name, 0.0) >= max(_MIN_SCORE, _MIN_LEAD * max(others, default=0.0))
+
+
+def on_grey(image: Rgb, mask: Mask) -> Rgb:
+    return np.where(mask[..., None], image, np.uint8(128))
+
+
+def survey_scene(
+    image: Rgb, category: str | None, detector: Detector, lexicon: Lexicon
+) -> tuple[tuple[str, ...], bool]:
+    """The classes that a scene may show, and whether it clearly shows any."""
+    found = detector.detect(image, lexicon.detected, _SCENE_SIDE)
+    shows = {d.name for d in found if d.score >= _FAINT_IN_SCENE} | lexicon.likely_in_scene(category)
+    return tuple(sorted(shows)), any(d.score >= _CLEAR_IN_SCENE for d in found)

@@ -1,0 +1,61 @@
+"""Finding a photo's objects: from its annotations where it has them, and otherwise with the models."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from perturb.build.workshop import Tools
+from perturb.edits.layout import Layout
+from perturb.imaging.arrays import Rgb
+from perturb.imaging.boxes import iou
+from perturb.imaging.locate import distinct_objects
+from perturb.imaging.outlines import mask_box, to_rle
+from perturb.meaning.lexicon import Lexicon
+from perturb.records import Instance, Photo
+
+_PHOTO_SIDE = 768
+_CONFIDENT = 0.15
+_MAX_OBJECTS = 24
+
+
+def renamed(instances: Iterable[Instance], lexicon: Lexicon) -> list[Instance]:
+    return [replace(instance, name=lexicon.class_of(instance.name)) for instance in instances]
+
+
+def classes_to_mask(photo: Photo, wanted: frozenset[str], tools: Tools) -> frozenset[str]:
+    """Beside annotations, the detector supplies only the classes that the user named."""
+    lexicon = tools.lexicon
+    if photo.instances is None:
+        return frozenset(filter(lexicon.stands_alone, wanted))
+    marked = {*photo.annotated_classes, *(instance.name for instance in photo.instances)}
+    return wanted & set(map(lexicon.class_of, tools.recipe.classes)) - set(map(lexicon.class_of, marked))
+
+
+def perceive(image: Rgb, photo: Photo, wanted: frozenset[str], tools: Tools) -> Layout:
+    """`photo.instances` must be in the frame of `image`."""
+    instances = renamed(photo.instances or (), tools.lexicon)
+    to_mask = classes_to_mask(photo, wanted, tools)
+    sightings = None
+    if to_mask or (wanted and tools.planner.checked):
+        sightings = tools.detector.detect(image, sorted({*wanted, *tools.lexicon.detected}), _PHOTO_SIDE)
+        # Rival names take part, so that a cat is not masked as the dog that was asked for.
+        candidates = (d for d in sightings if d.name in to_mask or d.name in tools.lexicon.detected)
+        instances += [
+            Instance(f"detected {index}", found.name, found.box_xyxy, score=found.score)
+            for index, found in enumerate(distinct_objects(candidates, _CONFIDENT)[:_MAX_OBJECTS])
+            if found.name in to_mask and not any(iou(found.box_xyxy, i.box_xyxy) > 0.6 for i in instances)
+        ]
+    size_wh = (image.shape[1], image.shape[0])
+    return Layout(
+        size_wh, outlined(image, instances, tools) if wanted else instances, tools.lexicon, sightings
+    )
+
+
+def outlined(image: Rgb, instances: list[Instance], tools: Tools) -> list[Instance]:
+    """Give every box an outline, in one pass. An outline that strays from its box is another object's."""
+    boxed = [instance for instance in instances if instance.outline is None]
+    masks = dict(zip(boxed, tools.segmenter.segment(image, [i.box_xyxy for i in boxed]), strict=True))
+    return [
+        replace(i, outline=to_rle(masks[i]), box_xyxy=mask_box(masks[i])) if i in masks else i
+        for i in instances
+        if i not in masks or iou(mask_box(masks[i]), i.box_xyxy) >= 0.6
+    ]

@@ -1,0 +1,152 @@
+"""One photo, from its file to its rows: perceive, plan, paint, check, encode."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from perturb.build.perceive import perceive
+from perturb.build.rows import Encoded, RowWriter
+from perturb.build.workshop import Workshop
+from perturb.checks.inspector import Check, Inspector
+from perturb.edits.balance import settle
+from perturb.edits.casting import BankCasting
+from perturb.edits.plan import Edit, PlannedRow
+from perturb.errors import BadPhotoError
+from perturb.imaging import looks
+from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.encode import encode_image, encode_mask
+from perturb.imaging.inpaint import Filled
+from perturb.records import Photo
+from perturb.rejects import Reason, Reject
+from perturb.render.painter import Painter
+from perturb.settings import Recipe
+from perturb.sources.images import load_photo
+from perturb.store.schema import Row
+
+__all__ = ["PhotoResult", "Workshop", "build_photo"]
+
+
+@dataclass
+class PhotoResult:
+    rows: list[Row] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        """Time spent in a stage within this one counts for the inner stage alone."""
+        start, counted = time.perf_counter(), sum(self.seconds.values())
+        yield
+        inner = sum(self.seconds.values()) - counted
+        self.seconds[stage] = self.seconds.get(stage, 0.0) + time.perf_counter() - start - inner
+
+
+def build_photo(photo: Photo, workshop: Workshop) -> PhotoResult:
+    result, recipe = PhotoResult(), workshop.recipe
+    try:
+        with result.timing("read"):
+            loaded = load_photo(photo, recipe.limits.max_pixels)
+    except BadPhotoError as error:
+        ids = [question.id for question in photo.questions] or [photo.id]
+        return PhotoResult(
+            rejects=[Reject(each, photo.id, None, Reason.BAD_PHOTO, str(error)) for each in ids]
+        )
+    photo = replace(photo, instances=loaded.instances)
+    with result.timing("perceive"):
+        layout = perceive(loaded.rgb, photo, workshop.planner.wanted(photo), workshop)
+    with result.timing("plan"):
+        casting = BankCasting(
+            workshop.bank,
+            recipe.variants,
+            recipe.seed,
+            photo.id,
+            loaded.sha256,
+            layout.size_wh,
+            greyscale=looks.is_greyscale(loaded.rgb),
+            fitted=workshop.planner.checked,
+        )
+        plans = list(dict.fromkeys(workshop.planner.plan(photo, layout, casting)))
+    result.rejects = [plan for plan in plans if isinstance(plan, Reject)]
+
+    def fill(image: Rgb, mask: Mask, protect: Mask, avoid: Mask) -> Filled:
+        with result.timing("inpaint"):
+            return workshop.fill(image, mask, protect, avoid)
+
+    painter = Painter(loaded.rgb, layout, workshop.bank, fill)
+    writer = RowWriter(photo, loaded.sha256, recipe.seed)
+    planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
+    _finish(_render(planned, painter, workshop, writer, result), loaded.rgb, recipe, writer, result)
+    return result
+
+
+def _render(
+    planned: list[PlannedRow], painter: Painter, workshop: Workshop, writer: RowWriter, result: PhotoResult
+) -> dict[PlannedRow, Row]:
+    """The rows that pass their checks, in the plan's order. Each picture is painted and encoded once."""
+    plain_fill = workshop.recipe.inpainter.backend in ("grey", "blur")
+    inspector = Inspector(painter, workshop.detector, plain_fill=plain_fill)
+    by_edit: dict[Edit, list[PlannedRow]] = defaultdict(list)
+    for row in planned:
+        by_edit[row.edit].append(row)
+    passed: dict[PlannedRow, Row] = {}
+    for edit, rows in by_edit.items():
+        with result.timing("paint"):
+            picture = painter.paint(edit)
+        checks: dict[PlannedRow, list[Check]] = {row: [] for row in rows}
+        if workshop.planner.checked:
+            with result.timing("check"):
+                shared = _until_failure(inspector.of_picture(edit, picture))
+                checks = {row: _until_failure(shared, inspector.of_row(row, picture)) for row in rows}
+        encoded = None
+        for row, made in checks.items():
+            if made and not (last := made[-1]).passed:
+                result.rejects.append(
+                    _reject(row, writer.photo, last.reason, f"{last.name} {last.value:.2f}")
+                )
+                continue
+            with result.timing("encode"):
+                encoded = encoded or _encoded(picture.image, picture.mask, workshop.recipe)
+                passed[row] = writer.edited(row, encoded, tuple((c.name, round(c.value, 4)) for c in made))
+    return {row: passed[row] for row in planned if row in passed}
+
+
+def _finish(
+    passed: dict[PlannedRow, Row], image: Rgb, recipe: Recipe, writer: RowWriter, result: PhotoResult
+) -> None:
+    by_question: dict[str, list[PlannedRow]] = defaultdict(list)
+    for row in passed:
+        by_question[row.question.id].append(row)
+    original = None
+    for rows in by_question.values():
+        kept = settle(rows)
+        if kept:
+            with result.timing("encode"):
+                original = original or _encoded(image, None, recipe)
+            result.rows += [writer.original(kept[0], original), *(passed[row] for row in kept)]
+        trimmed = (row for row in rows if row not in kept and not row.split.is_control)
+        result.rejects += [_reject(row, writer.photo, Reason.UNBALANCED_PROBE) for row in trimmed]
+
+
+def _until_failure(*groups: Iterable[Check]) -> list[Check]:
+    made = []
+    for group in groups:
+        for check in group:
+            made.append(check)
+            if not check.passed:
+                return made
+    return made
+
+
+def _encoded(image: Rgb, mask: Mask | None, recipe: Recipe) -> Encoded:
+    content = encode_image(image, recipe.image_format, recipe.jpeg_quality)
+    return (
+        Encoded(content)
+        if mask is None
+        else Encoded(content, encode_mask(mask), round(float(mask.mean()), 5))
+    )
+
+
+def _reject(row: PlannedRow, photo: Photo, reason: Reason, detail: str = "") -> Reject:
+    return Reject(row.question.id, photo.id, row.split, reason, detail, row.target_class)

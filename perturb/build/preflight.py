@@ -1,0 +1,72 @@
+"""What can be checked and fetched before any worker starts."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from perturb.build.workshop import Tools
+from perturb.errors import InputError
+from perturb.imaging.inpaint import check_inpainter
+from perturb.imaging.weights import local_weights, model_revision
+from perturb.records import CONTROL_OF, GRE_SPLITS, Photo, Split
+from perturb.settings import Recipe
+from perturb.sources.objects import read_donor_photos
+from perturb.store.folder import Folder
+
+
+def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
+    allowed = GRE_SPLITS if recipe.planner == "paper" else tuple(CONTROL_OF)
+    if not recipe.splits or not set(recipe.splits) <= set(allowed):
+        raise InputError(
+            f"Recipe {recipe.name}: set `splits` to some of {', '.join(allowed)}. Originals and controls follow."
+        )
+    if not recipe.probes and not any(photo.questions for photo in photos):
+        raise InputError(
+            f"Recipe {recipe.name} needs questions. Give --questions, or use the `photos` recipe."
+        )
+    for flag, paths in (("--objects", recipe.inputs.objects), ("--scenes", recipe.inputs.scenes)):
+        for path in paths:
+            if not Folder(path).fs.exists(Folder(path).root):
+                raise InputError(f"{path}: no such folder. Check {flag}.")
+    Tools(recipe)
+    check_inpainter(recipe.inpainter)
+    if recipe.compute.device not in ("auto", "cpu"):
+        from perturb.imaging.devices import resolve_device
+
+        resolve_device(recipe.compute.device)
+
+
+def model_revisions(recipe: Recipe, photos: Sequence[Photo]) -> dict[str, str]:
+    revisions = {model: model_revision(model) for model in _models(recipe, photos)}
+    return revisions | {"lexicon": Tools(recipe).lexicon.digest}
+
+
+def download_models(recipe: Recipe, photos: Sequence[Photo]) -> None:
+    """Fetch the perception models once, so that workers do not each show a download of their own."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import EntryNotFoundError
+
+    for model in _models(recipe, photos):
+        if model == recipe.inpainter.model or local_weights(model):
+            continue
+        revision = model_revision(model)
+        if try_to_load_from_cache(model, "model.safetensors", revision=revision) is None:
+            with suppress(EntryNotFoundError):  # Sharded or pickled weights are left to transformers.
+                hf_hub_download(model, "model.safetensors", revision=revision)
+
+
+def _models(recipe: Recipe, photos: Sequence[Photo]) -> list[str]:
+    """The models that this build can come to need."""
+    unannotated = bool(recipe.classes) or any(photo.instances is None for photo in photos)
+    boxes_only = any(instance.outline is None for photo in photos for instance in photo.instances or ())
+    bare_donors = {Split.GENERALIZABILITY, Split.EXTENSIBILITY} & set(recipe.splits) and any(
+        obj.outline is None
+        for path in recipe.inputs.objects
+        for photo in read_donor_photos(path)
+        for obj in photo.objects
+    )
+    models = [recipe.inpainter.model] if recipe.inpainter.model else []
+    if unannotated or bare_donors or Tools(recipe).planner.checked:
+        models.append(recipe.detector.model)
+    if unannotated or bare_donors or boxes_only:
+        models.append(recipe.segmenter.model)
+    return models

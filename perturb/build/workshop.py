@@ -1,0 +1,45 @@
+"""What a worker keeps between photos: the lexicon, the planner and the models."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from perturb.banks.bank import Bank
+from perturb.edits.by_claims import ClaimsPlanner
+from perturb.edits.paper import PaperPlanner
+from perturb.edits.plan import Planner
+from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.inpaint import Filled, Inpainter, load_inpainter, remove
+from perturb.imaging.locate import Detector
+from perturb.imaging.remembered import RememberingDetector, RememberingSegmenter
+from perturb.meaning.lexicon import Lexicon
+from perturb.meaning.lexicon_files import load_lexicon
+from perturb.settings import Recipe
+
+_PLANNERS: dict[str, Callable[[Recipe, Lexicon], Planner]] = {"claims": ClaimsPlanner, "paper": PaperPlanner}
+
+
+class Tools:
+    """Cheap to make: a model loads when it is first needed, and once a process."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.lexicon = load_lexicon(recipe.inputs.lexicon, recipe.classes)
+        self.detector: Detector = RememberingDetector(recipe.detector, recipe.compute)
+        self.segmenter = RememberingSegmenter(recipe.segmenter, recipe.compute)
+
+    @cached_property
+    def planner(self) -> Planner:
+        return _PLANNERS[self.recipe.planner](self.recipe, self.lexicon)
+
+    @cached_property
+    def inpainter(self) -> Inpainter:
+        return load_inpainter(self.recipe.inpainter, self.recipe.compute)
+
+    def fill(self, image: Rgb, mask: Mask, protect: Mask, avoid: Mask) -> Filled:
+        return remove(image, mask, self.inpainter, self.recipe.inpainter, protect=protect, avoid=avoid)
+
+
+class Workshop(Tools):
+    def __init__(self, recipe: Recipe, bank: Bank) -> None:
+        super().__init__(recipe)
+        self.bank = bank

@@ -1,0 +1,64 @@
+"""The planner that understands a question before it edits the photo."""
+
+from collections.abc import Iterator
+
+from perturb.edits.drafts import Drafter
+from perturb.edits.layout import Layout
+from perturb.edits.plan import Casting, PlannedRow
+from perturb.edits.probes import Prober
+from perturb.meaning.claims import Claims, Refusal
+from perturb.meaning.lexicon import Lexicon
+from perturb.meaning.reader import ClaimsReader
+from perturb.records import Photo, Question
+from perturb.rejects import Reason, Reject
+from perturb.settings import Recipe
+
+
+class ClaimsPlanner:
+    checked = True
+
+    def __init__(self, recipe: Recipe, lexicon: Lexicon) -> None:
+        self._recipe = recipe
+        self._lexicon = lexicon
+        self._reader = ClaimsReader(lexicon)
+
+    def wanted(self, photo: Photo) -> frozenset[str]:
+        lexicon = self._lexicon
+        understood = [claims for claims in map(self.claims, photo.questions) if isinstance(claims, Claims)]
+        if not (understood or self._recipe.probes):
+            return frozenset()
+        mentioned = {mention.name for claims in understood for mention in (claims.target, *claims.others)}
+        extra = {name for name in mentioned if not (lexicon.is_detected(name) or lexicon.is_scenery(name))}
+        return frozenset({*lexicon.detected, *extra} - {"object"})
+
+    def plan(self, photo: Photo, layout: Layout, casting: Casting) -> Iterator[PlannedRow | Reject]:
+        for question in photo.questions:
+            claims = self.claims(question)
+            if isinstance(claims, Refusal):
+                yield Reject(question.id, photo.id, None, claims.reason, claims.detail)
+                continue
+            drafter = Drafter(question, claims, layout, casting, self._recipe)
+            for split in self._recipe.splits:
+                drafted = drafter.draft(split)
+                if isinstance(drafted, Refusal):
+                    yield Reject(
+                        question.id, photo.id, split, drafted.reason, drafted.detail, drafter.target_class
+                    )
+                else:
+                    yield from drafted
+        if self._recipe.probes:
+            yield from Prober(photo.id, layout, casting, self._recipe).rows()
+
+    def claims(self, question: Question) -> Claims | Refusal:
+        if (share := self._agreement(question)) < self._recipe.limits.min_agreement:
+            return Refusal(Reason.ANNOTATORS_DISAGREE, f"{share:.0%} agree")
+        return self._reader.read(question.text, question.answer)
+
+    def _agreement(self, question: Question) -> float:
+        """Distinct answers are a list of accepted ones, not votes. Synonyms and plurals vote together."""
+        if len(set(question.answers)) == len(question.answers) < 5:
+            return 1.0
+        label = self._lexicon.class_of(question.answer)
+        return sum(self._lexicon.class_of(answer) == label for answer in question.answers) / len(
+            question.answers
+        )

@@ -1,0 +1,59 @@
+"""Finding in a photo the things that a question mentions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from perturb.edits.layout import SUSPECTED, Layout
+from perturb.edits.plan import Objects
+from perturb.imaging.locate import distinct_objects
+from perturb.meaning.claims import Claims, Mention
+from perturb.records import Instance
+
+
+@dataclass(frozen=True, slots=True)
+class Grounding:
+    """`masked` have outlines. `sighted` are only boxes, good for keeping clear of. `scenery` is everywhere."""
+
+    masked: Objects
+    sighted: Objects
+    scenery: tuple[str, ...]
+    lost: tuple[str, ...]
+
+    @property
+    def objects(self) -> Objects:
+        return (*self.masked, *self.sighted)
+
+    @property
+    def unmasked(self) -> str:
+        return ", ".join(dict.fromkeys([*(box.name for box in self.sighted), *self.scenery, *self.lost]))
+
+
+def ground(mentions: Iterable[Mention], claims: Claims, layout: Layout) -> Grounding:
+    masked: list[Instance] = []
+    sighted: list[Instance] = []
+    scenery, lost = [], []
+    for name in dict.fromkeys(mention.name for mention in mentions):
+        if found := layout.matching(name) or hosts(name, claims, layout):
+            masked += found
+        elif layout.lexicon.is_scenery(name):
+            scenery.append(name)
+        elif boxes := _sightings(name, layout):
+            sighted += boxes
+        else:
+            lost.append(name)
+    return Grounding(tuple(dict.fromkeys(masked)), tuple(sighted), tuple(scenery), tuple(lost))
+
+
+def hosts(name: str, claims: Claims, layout: Layout) -> Objects:
+    """The mentioned objects that have or wear a `name`: a shirt is inside its wearer's outline."""
+    kinds = layout.lexicon.hosts_of(name)
+    owners = [m.name for m in claims.present if m.name != name and layout.lexicon.is_a(m.name, *kinds)]
+    return tuple(instance for owner in owners for instance in layout.matching(owner))
+
+
+def _sightings(name: str, layout: Layout) -> list[Instance]:
+    named = (d for d in layout.sightings or () if layout.lexicon.may_be(d.name, name))
+    return [
+        Instance(f"{name} {index}", name, found.box_xyxy, score=found.score)
+        for index, found in enumerate(distinct_objects(named, SUSPECTED))
+    ]

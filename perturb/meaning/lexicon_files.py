@@ -1,0 +1,58 @@
+"""Reading the shipped lexicon, and merging a user's files into it."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from perturb.errors import InputError
+from perturb.meaning.lexicon import Entries, Lexicon
+
+
+@cache
+def load_lexicon(paths: tuple[str, ...] = (), classes: tuple[str, ...] = ()) -> Lexicon:
+    """The shipped lexicon with the files at `paths` added. `classes` become things that the detector finds."""
+    merged: dict[str, Any] = {}
+    for shipped in sorted(files("perturb_data").joinpath("lexicon").iterdir(), key=lambda file: file.name):
+        _merge(merged, _parse(shipped.read_bytes(), shipped.name))
+    for path in paths:
+        try:
+            _merge(merged, _parse(Path(path).read_bytes(), path))
+        except OSError as error:
+            raise InputError(
+                f"{path}: cannot read this lexicon ({error.strerror}). Check --lexicon."
+            ) from None
+    lexicon = Lexicon(Entries(**merged))
+    if not classes:
+        return lexicon
+    names = [lexicon.class_of(name) for name in classes]
+    new = [name for name in names if lexicon.noun(name) is None]
+    _merge(merged, {"detected": names, "kinds": {"object": new}, "swaps": [names]})
+    return Lexicon(Entries(**merged))
+
+
+def _parse(content: bytes, name: str) -> dict[str, Any]:
+    try:
+        # The base loader leaves "on" and "no" as words.
+        sections = yaml.load(content, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        return Entries.model_validate(sections).model_dump(exclude_unset=True)
+    except yaml.YAMLError as error:
+        raise InputError(f"{name}: this lexicon is not valid YAML. Mend it here: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "top level"
+        raise InputError(f"{name}: {where}: {first['msg']}. docs/lexicon.md lists the sections.") from None
+
+
+def _merge(into: dict[str, Any], extra: dict[str, Any]) -> None:
+    for key, value in extra.items():
+        if isinstance(value, dict):
+            _merge(into.setdefault(key, {}), value)
+        elif isinstance(value, list):
+            known = into.setdefault(key, [])
+            known.extend(item for item in value if item not in known)
+        else:
+            into[key] = value

@@ -38,7 +38,7 @@ class DetectorSettings(Section):
 
 class SegmenterSettings(Section):
     model: str = "facebook/sam-vit-base"
-    size: int = Field(default=512, ge=64, le=1024, multiple_of=16)
+    size: int = Field(default=448, ge=64, le=1024, multiple_of=16)
 
 
 class InpainterSettings(Section):

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from perturb.errors import InputError, RunError
-from perturb_flows.cli import build, evaluate, score, verify
+from perturb_flows.cli import build, demo, evaluate, score, verify
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -32,6 +32,7 @@ def _options(
     """Edit VQA photos so that the answer is still known, and see whether a model follows the evidence."""
 
 
+app.command()(demo.demo)
 app.command()(build.build)
 app.command()(verify.verify)
 

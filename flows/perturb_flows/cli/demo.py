@@ -1,0 +1,38 @@
+"""`perturb demo`."""
+
+from typing import Annotated
+
+import typer
+
+
+def demo(
+    out: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Default: out/demo, or out/synthetic.", show_default=False)
+    ] = None,
+    synthetic: Annotated[
+        bool, typer.Option("--synthetic", help="Train and test small models on a rendered world.")
+    ] = False,
+) -> None:
+    """Build, evaluate and score a small dataset. It needs no input but the models' downloads."""
+    if synthetic:
+        from perturb_flows.synthetic_demo import run_synthetic_demo
+
+        run_synthetic_demo(out or "out/synthetic")
+    else:
+        _real(out or "out/demo")
+
+
+def _real(out: str) -> None:
+    import perturb
+    import perturb_flows
+    from perturb.metrics.tables import format_scores
+    from perturb_flows.cli.evaluate import answer_progress
+    from perturb_flows.demo import DEMO_MODEL, build_demo
+    from perturb_flows.summary import build_summary
+
+    print(build_summary(build_demo(out)), end="\n\n", flush=True)
+    with answer_progress("Asking SmolVLM") as progress:
+        perturb_flows.evaluate(out, DEMO_MODEL, name="smolvlm", progress=progress)
+    print(format_scores(perturb.score(out)))
+    print(f"\nThe rows are in {out}/data and the answers in {out}/predictions.")
+    print(f"Open the report: {perturb.report(out)}")

@@ -1,0 +1,35 @@
+"""The whole pipeline with real models, on the photos that ship inside scikit-image."""
+
+import csv
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+from perturb.imaging.remembered import cache_folder
+from perturb.settings import Compute
+from perturb.store.dataset import Dataset
+from perturb_flows.building import build
+
+DEMO_MODEL = "hf:HuggingFaceTB/SmolVLM-256M-Instruct"
+_SCENES = ("brick.png", "grass.png", "gravel.png", "hubble_deep_field.jpg", "moon.png")
+
+
+def build_demo(out: str) -> Dataset:
+    annotations = Path(str(files("perturb_data") / "demo"))
+    with (annotations / "questions.csv").open(encoding="utf-8") as table:
+        photos = {record["image"] for record in csv.DictReader(table)}
+    inputs = {
+        "questions": str(annotations / "questions.csv"),
+        "images": _gathered("photos", photos),
+        "scenes": [_gathered("scenes", set(_SCENES))],
+    }
+    return build(annotations / "recipe.yaml", out, inputs)
+
+
+def _gathered(role: str, names: set[str]) -> str:
+    """The package keeps them among charts and scans, so each role gets a folder of its own."""
+    folder = Path(cache_folder(Compute())) / "demo" / role
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        shutil.copyfile(str(files("skimage") / "data" / name), folder / name)
+    return str(folder)

@@ -1,0 +1,1 @@
+"""The web server for one dataset: its files, and the review page."""

@@ -1,0 +1,47 @@
+"""Put the routes together, and listen."""
+
+import os
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from perturb.errors import InputError
+from perturb.serve.access import Access
+from perturb.serve.downloads import Published, download_routes
+from perturb.store.dataset import Dataset
+
+
+def create_app(
+    dataset_dir: str | os.PathLike[str], *, token: str | None = None, private: bool = True
+) -> FastAPI:
+    """An ASGI application. Without a token, a `private` one answers only to loopback names."""
+    if token is not None and not (token.isascii() and token.isprintable() and token.strip() == token != ""):
+        raise InputError("The token must be printable ASCII, not empty and with no space at either end.")
+    dataset = Dataset.open(dataset_dir)
+    if not dataset.folder.is_local:
+        raise InputError(f"{dataset.folder} is not on this machine. `perturb pull` it, and serve the copy.")
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Access, token=token, private=private)
+    app.include_router(download_routes(Published(dataset.folder)))
+    return app
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Port 0 takes any free port."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port} ({error}). Give another --port or --host."
+        ) from error
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    return uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5))

@@ -12,7 +12,7 @@ from perturb.records import Turn
 from perturb.store.folder import Folder
 from perturb.store.predictions import Predictions
 from perturb_flows.cli import app
-from perturb_flows.evaluate import evaluate
+from perturb_flows.evaluating import evaluate
 from tests.colour_world import oracle, world_rows
 from tests.datasets import make_row, png, write_dataset
 from vqa_models import Reply

@@ -7,7 +7,7 @@ from PIL import Image
 
 from perturb.errors import InputError
 from perturb.metrics.grading import graded_table
-from perturb_flows.evaluate import evaluate
+from perturb_flows.evaluating import evaluate
 from tests.colour_world import world_rows
 from tests.datasets import make_row, write_dataset
 from vqa_models import Request

@@ -11,7 +11,7 @@ from PIL import Image
 
 from perturb.errors import InputError
 from perturb.metrics.score import score
-from perturb_flows.evaluate import evaluate
+from perturb_flows.evaluating import evaluate
 from tests.colour_world import oracle, world_rows
 from tests.datasets import write_dataset
 from vqa_models import Request

@@ -9,7 +9,7 @@ import typer
 from perturb.errors import InputError
 
 if TYPE_CHECKING:
-    from perturb_flows.evaluate import Evaluation
+    from perturb_flows.evaluating import Evaluation
 
 _PLAIN_LINES = 10
 
@@ -39,7 +39,7 @@ def evaluate(
     ] = None,
 ) -> None:
     """Run a model over a dataset. A stopped evaluation resumes where it was."""
-    from perturb_flows.evaluate import evaluate as run
+    from perturb_flows.evaluating import evaluate as run
 
     with answer_progress("Answering") as progress:
         evaluation = run(

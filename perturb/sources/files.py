@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 import charset_normalizer
-import fsspec
 
 from perturb.errors import InputError
 from perturb.records import ImageRef
+from perturb.store.folder import open_filesystem
 
 READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile)
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
@@ -34,12 +34,7 @@ def absolute(path: str) -> str:
 
 
 def filesystem(path: str) -> tuple[Any, str]:
-    try:
-        return cast(tuple[Any, str], fsspec.core.url_to_fs(absolute(path)))
-    except (ImportError, ValueError) as error:
-        raise InputError(
-            f"{path}: {error}. Install the fsspec package for it, or use a local copy."
-        ) from error
+    return open_filesystem(absolute(path))
 
 
 def is_folder(path: str) -> bool:

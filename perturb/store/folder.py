@@ -6,19 +6,34 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
+from perturb.errors import InputError
+
 PARTIAL_SUFFIX = ".partial"
+
+
+def open_filesystem(location: str) -> tuple[Any, str]:
+    """The fsspec file system of a path or URL, and the path inside it."""
+    try:
+        fs, inner = url_to_fs(location)
+    except (ImportError, ValueError) as error:
+        if isinstance(error, ImportError) and location.startswith(("s3://", "s3a://")):
+            raise InputError(f"{location} needs the s3 extra: pip install 'vqa-perturb[s3]'") from error
+        raise InputError(
+            f"{location}: {error}. Install the fsspec package for it, or use a local folder."
+        ) from error
+    return fs, inner
 
 
 class Folder:
     """Names are relative to the folder, with forward slashes."""
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.fs, self.root = url_to_fs(os.fspath(location))
+        self.fs, self.root = open_filesystem(os.fspath(location))
         self.is_local = isinstance(self.fs, LocalFileSystem)
         self.url: str = self.root if self.is_local else self.fs.unstrip_protocol(self.root)
 

@@ -1,0 +1,68 @@
+"""A few rows out of a large dataset, without reading the pictures of the rest."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from perturb.errors import InputError
+from perturb.store.dataset import Dataset
+
+
+class Place(NamedTuple):
+    """A file, a row group in it, and a row in that."""
+
+    path: str
+    group: int
+    row: int
+
+
+def rows_with(
+    dataset: Dataset, columns: Sequence[str], values: Collection[str], by: str = "id"
+) -> list[dict[str, Any]]:
+    """The rows whose `by`, which is one of `columns`, is among `values`."""
+    wanted = pa.array(list(values), pa.string())
+    batches = dataset.batches(columns) if values else ()
+    return [row for batch in batches for row in batch.filter(pc.is_in(batch[by], wanted)).to_pylist()]
+
+
+def locate(dataset: Dataset, ids: Collection[str]) -> dict[str, Place]:
+    wanted, places = pa.array(list(ids), pa.string()), {}
+    for part in (part for part in dataset.manifest.files if part.split):
+        with _opened(dataset, part.path) as file:
+            column = file.read(["id"], use_threads=False)["id"]
+            sizes = (file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))
+            starts = list(accumulate(sizes, initial=0))
+        for at in np.flatnonzero(pc.is_in(column, wanted).to_numpy()).tolist():
+            group = int(np.searchsorted(starts, at, side="right")) - 1
+            places[column[at].as_py()] = Place(part.path, group, at - starts[group])
+    return places
+
+
+def read_at(dataset: Dataset, places: Iterable[Place], columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """The rows at these places, in no set order. A column that is newer than the file reads as None."""
+    groups = defaultdict(list)
+    for place in places:
+        groups[place.path, place.group].append(place.row)
+    for (path, group), rows in groups.items():
+        with _opened(dataset, path) as file:
+            present = [name for name in columns if name in file.schema_arrow.names]
+            table = file.read_row_group(group, present, use_threads=False).take(rows)
+        yield from (dict.fromkeys(columns) | row for row in table.to_pylist())
+
+
+@contextmanager
+def _opened(dataset: Dataset, path: str) -> Iterator[pq.ParquetFile]:
+    try:
+        with dataset.folder.open(path) as stream:
+            yield pq.ParquetFile(stream, pre_buffer=False)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{dataset.folder}/{path} cannot be read ({error}). Run `perturb verify {dataset.folder}`."
+        ) from error

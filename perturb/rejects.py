@@ -51,7 +51,7 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reject:
-    """`split` is None when the question is refused for every split."""
+    """`split` is None when the question is refused for every split. `question` is an asked one's text."""
 
     source_id: str
     image_id: str
@@ -59,3 +59,4 @@ class Reject:
     reason: Reason
     detail: str = ""
     target_class: str | None = None
+    question: str | None = None

@@ -78,6 +78,8 @@ def build_photo(photo: Photo, workshop: Workshop) -> PhotoResult:
     writer = RowWriter(photo, loaded.sha256, recipe.seed)
     planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
     _finish(_render(planned, painter, workshop, writer, result), loaded.rgb, recipe, writer, result)
+    asked = {question.id: question.text for question in photo.questions}
+    result.rejects = [replace(reject, question=asked.get(reject.source_id)) for reject in result.rejects]
     return result
 
 

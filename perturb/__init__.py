@@ -12,6 +12,7 @@ _PUBLIC = {
     "Score": "perturb.metrics.score",
     "Split": "perturb.records",
     "compare": "perturb.metrics.score",
+    "execute_program": "perturb.meaning.programs.executor",
     "load_recipe": "perturb.recipes",
     "score": "perturb.metrics.score",
     "verify": "perturb.store.verify",

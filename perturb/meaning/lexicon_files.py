@@ -17,7 +17,8 @@ def load_lexicon(paths: tuple[str, ...] = (), classes: tuple[str, ...] = ()) -> 
     """The shipped lexicon with the files at `paths` added. `classes` become things that the detector finds."""
     merged: dict[str, Any] = {}
     for shipped in sorted(files("perturb_data").joinpath("lexicon").iterdir(), key=lambda file: file.name):
-        _merge(merged, _parse(shipped.read_bytes(), shipped.name))
+        if shipped.is_file():
+            _merge(merged, _parse(shipped.read_bytes(), shipped.name))
     for path in paths:
         try:
             _merge(merged, _parse(Path(path).read_bytes(), path))

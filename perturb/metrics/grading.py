@@ -11,6 +11,7 @@ import pyarrow as pa
 from perturb.errors import InputError
 from perturb.metrics.answers import ABSTAINED, normalise, parse_answer
 from perturb.metrics.labels import Label
+from perturb.metrics.ranking import Place
 from perturb.records import Split
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, prediction_names
@@ -35,6 +36,7 @@ class Graded:
     """`credit` (0..1) and `correct` are None without a reply, and on unanswerable rows.
 
     `gives_source_answer` says whether the reply would have been correct before the edit.
+    `rank` is that of the right option, which `tied` options share, where the model ranks them.
     """
 
     id: str
@@ -52,6 +54,8 @@ class Graded:
     credit: float | None = None
     correct: bool | None = None
     gives_source_answer: bool | None = None
+    rank: float | None = None
+    tied: int | None = None
 
     @property
     def question(self) -> QuestionKey:
@@ -62,7 +66,7 @@ class Graded:
         return self.status not in (Status.MISSING, Status.ERROR)
 
 
-_NOT_STRINGS = {"credit": pa.float64()} | dict.fromkeys(
+_NOT_STRINGS = {"credit": pa.float64(), "rank": pa.float64(), "tied": pa.int32()} | dict.fromkeys(
     ("voted", "correct", "gives_source_answer"), pa.bool_()
 )
 GRADED_SCHEMA = pa.schema(
@@ -80,9 +84,10 @@ def grade(dataset: Dataset, name: str) -> list[Graded]:
     if name not in (names := prediction_names(dataset.folder)):
         remedy = f"Choose from: {', '.join(names)}." if names else "Run `perturb evaluate` first."
         raise InputError(f"{dataset.folder} has no predictions named {name!r}. {remedy}")
-    stored = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw"])
+    stored = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw", "ranks"])
     # An answer about another picture, left by an earlier build, is no answer to this row.
-    raws = {(one["id"], one["image_sha256"]): one["raw"] for one in _records(stored)}
+    raws = {(one["id"], one["image_sha256"]): one["raw"] for one in _records(stored.drop(["ranks"]))}
+    ranks = dict(zip(stored["id"].to_pylist(), stored["ranks"], strict=True))
     table = dataset.table([*_COPIED, *_LABEL])
     before = {
         (row["image_id"], row["source_id"]): Label.of(row)
@@ -97,7 +102,9 @@ def grade(dataset: Dataset, name: str) -> list[Graded]:
             graded.append(Graded(**copied, status=Status.ERROR if key in raws else Status.MISSING))
         else:
             source = before.get((row["image_id"], row["source_id"])) or Label.exactly(row["source_answer"])
-            graded.append(Graded(**copied, **_judge(raw, row, source)))
+            graded.append(
+                Graded(**copied, **_judge(raw, row, source), **_place(ranks[row["id"]].as_py(), row))
+            )
     return graded
 
 
@@ -117,6 +124,13 @@ def _judge(raw: str, row: Mapping[str, Any], source: Label) -> dict[str, Any]:
         "correct": label.accepts(prediction) if label else None,
         "gives_source_answer": source.accepts(prediction) or (not row["options"] and source.accepts(raw)),
     }
+
+
+def _place(ranks: list[float] | None, row: Mapping[str, Any]) -> dict[str, Any]:
+    if not ranks or row["answer_index"] is None:
+        return {}
+    place = Place.of(ranks, row["answer_index"])
+    return {"rank": place.rank, "tied": place.tied}
 
 
 def _records(table: pa.Table) -> Iterator[dict[str, Any]]:

@@ -7,6 +7,7 @@ from statistics import fmean
 from perturb.metrics.answers import normalise
 from perturb.metrics.grading import Graded, QuestionKey, Status
 from perturb.metrics.intervals import PerQuestion
+from perturb.metrics.ranking import Place, Places, reciprocal_ranks
 from perturb.records import Expect
 
 Variants = Mapping[QuestionKey, Sequence[Graded]]
@@ -58,6 +59,15 @@ def abstains(variants: Variants) -> PerQuestion:
 
 def gives_source_answer(variants: Variants) -> PerQuestion:
     return mean_of(variants, lambda row: row.gives_source_answer)
+
+
+def places(variants: Variants) -> Places:
+    ranked = where(variants, lambda row: row.rank).items()
+    return {key: [Place.around(row.rank or 0, row.tied or 1) for row in rows] for key, rows in ranked}
+
+
+def mrr_gap(first: Variants, second: Variants) -> PerQuestion:
+    return minus(reciprocal_ranks(places(first)), reciprocal_ranks(places(second)))
 
 
 def paired_accuracy(first: Variants, second: Variants) -> tuple[PerQuestion, PerQuestion]:

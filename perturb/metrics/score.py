@@ -3,10 +3,10 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from perturb.errors import InputError
-from perturb.metrics import measures
+from perturb.metrics import measures, ranking
 from perturb.metrics.grading import Graded, Status, grade
 from perturb.metrics.intervals import PerQuestion, estimate
 from perturb.metrics.measures import Measure, Variants
@@ -69,6 +69,7 @@ def score_rows(
             found.append(("minus_blind", _gap(variants, blind_splits.get(split, {}))))
             for metric, values in found:
                 scores += _rate(model, split, origin, metric, values)
+            scores += _mean_rank(model, split, origin, variants)
             scores += _counts(model, split, origin, by_split[split])
         parts = [measures.accuracy(splits.get(split, {})) for split in GRE_SPLITS]
         scores += _rate(model, ALL_GRE, origin, "gre", *parts)
@@ -94,6 +95,9 @@ def compare(dataset_dir: str | os.PathLike[str], name_a: str, name_b: str) -> li
         for split, rows in _by_split(rows_a, origin).items():
             gaps[split] = _gap(measures.by_question(rows), splits_b[split])
             scores += _rate(model, split, origin, "accuracy", gaps[split], signed=True)
+            shared = measures.by_question(row for row in rows if row.id in both)
+            theirs = measures.where(splits_b[split], lambda row: row.id in both)
+            scores += _rate(model, split, origin, "mrr", measures.mrr_gap(shared, theirs), signed=True)
             scores.append(_count(model, split, origin, "missing", sum(r.id not in both for r in rows), rows))
         parts = [gaps.get(split, {}) for split in GRE_SPLITS]
         scores += _rate(model, ALL_GRE, origin, "gre", *parts, signed=True)
@@ -104,6 +108,7 @@ def compare(dataset_dir: str | os.PathLike[str], name_a: str, name_b: str) -> li
 def _measures(split: Split, splits: Mapping[Split, Variants], may_abstain: bool) -> Iterator[Measure]:
     rows, original = splits[split], splits.get(Split.ORIGINAL, {})
     yield "accuracy", measures.accuracy(rows)
+    yield from ranking.rank_rates(measures.places(rows))
     if split == Split.ORIGINAL:
         if may_abstain:
             yield "abstains", measures.abstains(rows)
@@ -113,6 +118,7 @@ def _measures(split: Split, splits: Mapping[Split, Variants], may_abstain: bool)
     yield "minus_original", measures.minus(after, before)
     control = splits.get(CONTROL_OF[split], {}) if split in CONTROL_OF else {}
     yield "minus_control", measures.minus(*measures.paired_accuracy(rows, control))
+    yield "mrr_minus_control", measures.mrr_gap(rows, control)
 
     if split == Split.FOREGROUND_REMOVAL:
         kept = measures.gives_source_answer(measures.where(rows, lambda row: row.expect != Expect.SAME))
@@ -173,6 +179,13 @@ def _rate(
     low, high = (None if bound is None else _percent(bound) for bound in (found.low, found.high))
     value = _percent(found.value)
     return [Score(model, str(split), str(origin), metric, value, low, high, found.questions, found.photos)]
+
+
+def _mean_rank(model: str, split: str, origin: str, variants: Variants) -> list[Score]:
+    """A rank, and no percentage."""
+    if (found := ranking.mean_rank(measures.places(variants))) is None:
+        return []
+    return [Score(model, str(split), str(origin), "mean_rank", *astuple(found))]
 
 
 def _percent(share: float) -> float:

@@ -19,6 +19,12 @@ _COLUMNS = {
 _GRE_LINES = {"gre": "GRE score", "gre_shared": "  shared questions"}
 _DETAILS = {
     "minus_blind": "gain over blind",
+    "mrr": "MRR",
+    "mrr_minus_control": "MRR minus control",
+    "recall_at_1": "R@1",
+    "recall_at_5": "R@5",
+    "recall_at_10": "R@10",
+    "mean_rank": "mean rank (a rank)",
     "pair_accuracy": "right before and after",
     "repeats_source": "keeps the old answer",
     "unanswerable_repeats_source": "unanswerable: old answer",
@@ -60,8 +66,9 @@ def format_comparison(scores: Sequence[Score]) -> str:
     for title, splits in _sections(scores):
         rows = [["split", "questions", "photos", "difference"]]
         for split, metrics in splits.items():
+            names = {**_GRE_LINES, "mrr": f"{split}, MRR"}
             rows += [
-                [_GRE_LINES.get(metric, split), str(one.n), str(one.photos), _with_interval(one, signed=True)]
+                [names.get(metric, split), str(one.n), str(one.photos), _with_interval(one, signed=True)]
                 for metric, one in metrics.items()
                 if metric not in COUNTS
             ]
@@ -101,7 +108,7 @@ def _detail_rows(splits: BySplit) -> Iterator[list[str]]:
     for split, metrics in splits.items():
         shown = [metrics[metric] for metric in _DETAILS if metric in metrics]
         for index, one in enumerate(shown):
-            value = _with_interval(one, signed=one.metric == "minus_blind")
+            value = _with_interval(one, signed="minus" in one.metric)
             yield ["" if index else split, _DETAILS[one.metric], str(one.photos), value]
 
 

@@ -77,7 +77,7 @@ def _recognise_object(head: str) -> Format:
         return Format.VQA_ANSWERS
     if "file_name" in keys["images.item"] or {"category_id", "segmentation"} & annotations:
         return Format.COCO
-    if {"dialogs", "questions"} & keys["data"]:
+    if {"dialogs", "questions", "answers"} & keys["data"]:
         return Format.VISDIAL
     if any({"imageId", "question"} <= keys[key] for key in top):
         return Format.GQA_QUESTIONS

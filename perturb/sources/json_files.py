@@ -33,9 +33,11 @@ class JsonFile:
             yield where, record
 
     def value(self, key: str) -> Any:
-        """A top-level value, or None."""
-        if self._whole is not None:
-            return self._whole.get(key) if isinstance(self._whole, dict) else None
+        """The value at a path such as `data.answers`, or None."""
+        if (found := self._whole) is not None:
+            for part in key.split("."):
+                found = found.get(part) if isinstance(found, dict) else None
+            return found
         with self._stream() as stream:
             return next(ijson.items(stream, key, use_float=True), None)
 

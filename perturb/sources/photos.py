@@ -18,6 +18,7 @@ from perturb.sources.masks import attach_masks
 from perturb.sources.parquet import read_parquet
 from perturb.sources.questions import Entry, group_by_photo
 from perturb.sources.tables import read_table
+from perturb.sources.visdial import read_visdial
 from perturb.sources.vqa import read_vqa
 
 
@@ -72,6 +73,14 @@ def _vqa(reading: Reading, refs: list[ImageRef], _kind: Format) -> Iterable[Entr
     return read_vqa(refs[0], answers, reading.images)
 
 
+def _visdial(reading: Reading, refs: list[ImageRef], _kind: Format) -> Iterable[Entry]:
+    if reading.inputs.answers or not reading.inputs.images:
+        raise InputError(
+            f"{reading.inputs.questions} holds VisDial dialogs. Give --images, and no --answers."
+        )
+    return read_visdial(refs[0], reading.images)
+
+
 def _table(reading: Reading, refs: list[ImageRef], kind: Format) -> Iterable[Entry]:
     if reading.inputs.answers:
         raise InputError(
@@ -85,6 +94,7 @@ def _table(reading: Reading, refs: list[ImageRef], kind: Format) -> Iterable[Ent
 # A new question format needs a rule in formats.py and a line here.
 _READERS: dict[Format, Callable[[Reading, list[ImageRef], Format], Iterable[Entry]]] = {
     Format.VQA_QUESTIONS: _vqa,
+    Format.VISDIAL: _visdial,
     Format.DELIMITED: _table,
     Format.JSON_LINES: _table,
     Format.JSON_ROWS: _table,

@@ -1,7 +1,7 @@
 """VQA v1 and v2, open-ended and multiple choice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from perturb.errors import InputError
@@ -24,7 +24,7 @@ def read_vqa(questions: ImageRef, answers: ImageRef | None, images: Folder) -> I
     document = JsonFile(questions)
     answer_file = JsonFile(answers) if answers else document
     labels = _read_labels(answer_file)
-    names = _names_by_number(images)
+    name_of = photo_namer(images)
     count = answered = 0
     for where, record in document.records("questions"):
         question_id, image_id = required(record, "question_id", where), required(record, "image_id", where)
@@ -37,8 +37,7 @@ def read_vqa(questions: ImageRef, answers: ImageRef | None, images: Folder) -> I
         options = text_list(record.get("multiple_choices"), where)
         text = required(record, "question", where)
         question = make_question(question_id, text, label.answer, label.answers, options)
-        name = names.get(image_id) or names.get(image_id.lstrip("0"))
-        name = name or images.name_of(f"{image_id:0>12}.jpg" if image_id.isdigit() else image_id, where)
+        name = name_of(image_id, where)
         count, answered = count + 1, answered + bool(question.answer)
         yield Entry(where, image_id, images.ref(name), name, question)
     if count and not answered:
@@ -46,6 +45,17 @@ def read_vqa(questions: ImageRef, answers: ImageRef | None, images: Folder) -> I
             f"{answer_file.name} answers none of the {count} questions in {document.name}. "
             "Give --answers the annotations file of the same VQA version and split."
         )
+
+
+def photo_namer(images: Folder) -> Callable[[str, str], str]:
+    """From an image id, and the words that locate its record, to the photo's file name."""
+    names = _names_by_number(images)
+
+    def name_of(image_id: str, where: str) -> str:
+        name = names.get(image_id) or names.get(image_id.lstrip("0"))
+        return name or images.name_of(f"{image_id:0>12}.jpg" if image_id.isdigit() else image_id, where)
+
+    return name_of
 
 
 def _read_labels(document: JsonFile) -> dict[str, _Label]:

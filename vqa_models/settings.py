@@ -19,6 +19,7 @@ class ModelSettings(Section):
     retries: int = Field(default=5, ge=0)
     timeout: float = Field(default=120, gt=0)
     api_key_env: str = "OPENAI_API_KEY"
+    attention: bool = False
     revision: str | None = None
 
 

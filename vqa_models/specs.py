@@ -5,6 +5,7 @@ from pathlib import Path
 
 from perturb.errors import InputError
 from vqa_models.answer_file import AnswerFile
+from vqa_models.checkpoints import CheckpointModel, is_checkpoint
 from vqa_models.protocol import Model
 from vqa_models.python_model import load_python_model
 from vqa_models.settings import ModelSettings
@@ -24,6 +25,8 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
         return load_python_model(target, settings)
     if target and kind == "file":
         return AnswerFile(target)
+    if is_checkpoint(spec):
+        return CheckpointModel(spec, settings)
     if Path(spec, "config.json").is_file():
         return _transformers_model(spec, settings)
     raise InputError(

@@ -11,6 +11,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Each public name and its module, which must be named otherwise: importing it would hide the function.
 _PUBLIC = {
     "build": "perturb_flows.building",
+    "train": "perturb_flows.training",
     "evaluate": "perturb_flows.evaluating",
 }
 __all__ = list(_PUBLIC)

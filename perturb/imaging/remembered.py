@@ -17,6 +17,13 @@ from perturb.records import Box, Rle
 from perturb.settings import Compute, DetectorSettings, SegmenterSettings
 from perturb.store.folder import Folder
 
+SYNTHETIC_DETECTOR = "synthetic"
+
+
+def detector_revision(model: str) -> str:
+    """The synthetic world's detector has no weights."""
+    return "1" if model == SYNTHETIC_DETECTOR else model_revision(model)
+
 
 def cache_folder(compute: Compute) -> str:
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

@@ -51,7 +51,7 @@ def evaluate(
             limit=limit,
             splits=[one.strip() for given in split or () for one in given.split(",")],
             origin=origin,
-            settings=dict(map(_key_and_value, settings or ())),
+            settings=dict(map(key_and_value, settings or ())),
             overwrite=overwrite,
             progress=progress,
         )
@@ -79,7 +79,7 @@ def answer_progress(label: str) -> Iterator[Callable[[int, int], None]]:
         yield show
 
 
-def _key_and_value(setting: str) -> tuple[str, str]:
+def key_and_value(setting: str) -> tuple[str, str]:
     key, equals, value = setting.partition("=")
     if not equals:
         raise InputError(f"--set {setting} has no value. Write KEY=VALUE, such as batch_size=4.")

@@ -1,0 +1,83 @@
+"""`perturb train`."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from perturb.errors import InputError
+
+if TYPE_CHECKING:
+    from perturb.records import Photo
+
+Path = Annotated[str | None, typer.Option(metavar="PATH", help="As for `perturb build`.")]
+HeldOut = Annotated[str | None, typer.Option(metavar="PATH", help="The same, to validate on.")]
+
+
+def train(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="Such as savqa, bottom-up or cnn-lstm.")],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The checkpoint folder to write.")],
+    questions: Path = None,
+    answers: Path = None,
+    images: Path = None,
+    instances: Path = None,
+    scene_graphs: Path = None,
+    dataset: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DIR", help="Also learn a built dataset's rows. Repeat it for more."),
+    ] = None,
+    split: Annotated[
+        list[str] | None, typer.Option(help="Only this split of the datasets. Repeatable.")
+    ] = None,
+    val_questions: HeldOut = None,
+    val_answers: HeldOut = None,
+    val_images: HeldOut = None,
+    val_scene_graphs: HeldOut = None,
+    preset: Annotated[
+        str, typer.Option(help="`paper` for the published sizes, `small` for a CPU.")
+    ] = "paper",
+    limit: Annotated[int | None, typer.Option(min=1, help="Read this many photos of each input.")] = None,
+    seed: Annotated[int | None, typer.Option(help="For the weights and the order of examples.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's checkpoint.")] = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Such as training.epochs=10 or machine.device=cpu."),
+    ] = None,
+) -> None:
+    """Train a model. A stopped run resumes where it was."""
+    from perturb_flows import training
+    from perturb_flows.cli.evaluate import key_and_value
+    from vqa_models.training.data import dataset_photos
+
+    values: dict[str, object] = dict(map(key_and_value, settings or ()))
+    if seed is not None:
+        values["training.seed"] = seed
+    training.resolve_settings(model, preset, values)
+    if split and not dataset:
+        raise InputError("--split chooses among the rows of a built dataset. Add --dataset, or drop --split.")
+    files = {"questions": questions, "answers": answers, "images": images, "instances": instances}
+    photos = _read(files | {"scene_graphs": scene_graphs}, limit)
+    for location in dataset or ():
+        rows = dataset_photos(location, [one.strip() for given in split or () for one in given.split(",")])
+        kept = set(list(dict.fromkeys(photo.id for photo in rows))[:limit])
+        photos += [photo for photo in rows if photo.id in kept]
+    held_out = {"questions": val_questions, "answers": val_answers, "scene_graphs": val_scene_graphs}
+    validation = None
+    if val_images or any(held_out.values()):
+        validation = _read(held_out | {"images": val_images or images}, limit)
+    done = training.train(
+        model, out, photos, validation=validation, preset=preset, settings=values, overwrite=overwrite
+    )
+    if os.environ.get("RANK", "0") == "0":
+        part = "validation" if done.validation_examples else "training"
+        measures = ", ".join(f"{name} {value:.4g}" for name, value in done.measures.items())
+        print(f"{model}: trained on {done.examples:,} examples, in {done.folder}")
+        print(f"Kept epoch {done.best_epoch} of {done.epochs}, with {part} {measures}.")
+
+
+def _read(files: dict[str, str | None], limit: int | None) -> "list[Photo]":
+    from perturb.settings import Inputs
+    from perturb.sources.photos import read_photos
+
+    given = {role: path for role, path in files.items() if path}
+    return list(read_photos(Inputs.model_validate(given), limit).photos) if given else []

@@ -1,0 +1,1 @@
+"""One training loop, feature cache and task protocol for every trainable model."""

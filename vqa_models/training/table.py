@@ -1,0 +1,23 @@
+"""The models that `perturb train` knows."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from perturb.errors import InputError
+
+if TYPE_CHECKING:
+    from vqa_models.training.task import Task
+
+TASKS = {
+    "savqa": "vqa_models.vqa.networks:StackedAttention",
+    "bottom-up": "vqa_models.vqa.networks:BottomUp",
+    "cnn-lstm": "vqa_models.vqa.networks:CnnLstm",
+}
+
+
+def task_class(model: str) -> "type[Task]":
+    if model not in TASKS:
+        raise InputError(f"There is no trainable model {model!r}. Choose from: {', '.join(TASKS)}.")
+    module, _, name = TASKS[model].partition(":")
+    found: type[Task] = getattr(import_module(module), name)
+    return found

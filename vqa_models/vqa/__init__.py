@@ -1,0 +1,1 @@
+"""The trainable VQA classifiers: SAVQA, Bottom-Up and CNN-LSTM."""

@@ -30,6 +30,7 @@ class Reason(StrEnum):
     ANSWER_NAMES_NO_CLASS = "answer_names_no_class", "plan", "The answer is not a class of object."
     NEEDS_OLD_LOOKS = "needs_old_looks", "plan", "The answer hangs on how the old object looks or acts."
     NO_NEW_LABEL = "no_new_label", "plan", "The label after this edit cannot be derived."
+    CONTEXT_IN_DOUBT = "context_in_doubt", "plan", "The caption or an earlier round might not stay true."
     MENTION_NOT_FOUND = "mention_not_found", "plan", "Something that the question needs has no mask."
     OBJECTS_CONTRADICT = "objects_contradict", "plan", "The known objects do not give the stated answer."
     UNMARKED_INSTANCE = "unmarked_instance", "plan", "The photo may hold an instance that has no mask."

@@ -75,11 +75,13 @@ class Compute(Section):
     precision: Precision = "auto"
     shard_photos: int | None = Field(default=None, ge=1)
     cache: str | None = None
+    ray: str | None = None
+    gpus: float | None = Field(default=None, ge=0, le=1)
 
 
 class Recipe(Section):
     name: str = "custom"
-    planner: Literal["claims", "paper"] = "claims"
+    planner: Literal["claims", "paper", "dialog"] = "claims"
     splits: tuple[Split, ...] = GRE_SPLITS
     controls: bool = True
     probes: bool = True

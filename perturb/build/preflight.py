@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from perturb.build.workshop import Tools
+from perturb.edits.dialog import check_dialog_recipe
 from perturb.errors import InputError
 from perturb.imaging.inpaint import check_inpainter
 from perturb.imaging.weights import local_weights, model_revision
@@ -19,6 +20,7 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
         raise InputError(
             f"Recipe {recipe.name}: set `splits` to some of {', '.join(allowed)}. Originals and controls follow."
         )
+    check_dialog_recipe(recipe, photos)
     if not recipe.probes and not any(photo.questions for photo in photos):
         raise InputError(
             f"Recipe {recipe.name} needs questions. Give --questions, or use the `photos` recipe."

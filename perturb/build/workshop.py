@@ -5,6 +5,7 @@ from functools import cached_property
 
 from perturb.banks.bank import Bank
 from perturb.edits.by_claims import ClaimsPlanner
+from perturb.edits.dialog import DialogPlanner
 from perturb.edits.paper import PaperPlanner
 from perturb.edits.plan import Planner
 from perturb.imaging.arrays import Mask, Rgb
@@ -15,7 +16,11 @@ from perturb.meaning.lexicon import Lexicon
 from perturb.meaning.lexicon_files import load_lexicon
 from perturb.settings import Recipe
 
-_PLANNERS: dict[str, Callable[[Recipe, Lexicon], Planner]] = {"claims": ClaimsPlanner, "paper": PaperPlanner}
+_PLANNERS: dict[str, Callable[[Recipe, Lexicon], Planner]] = {
+    "claims": ClaimsPlanner,
+    "paper": PaperPlanner,
+    "dialog": DialogPlanner,
+}
 
 
 class Tools:

@@ -35,7 +35,7 @@ class Cutout:
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    """`shows` are the classes that may be in it, on faint evidence; `busy` says that it has a clear object."""
+    """`shows` are the classes that may be in it, on faint evidence; `busy` means it has a clear object."""
 
     id: str
     size_wh: tuple[int, int]

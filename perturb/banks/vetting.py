@@ -12,11 +12,11 @@ from perturb.records import Instance
 
 MIN_LONG_SIDE = 80
 _MIN_PIXELS = 1800
-_MIN_SCORE = 0.15
+_MIN_SCORE = 0.2
 _MIN_LEAD = 1.5  # Over the next best name.
 _LIKENESSES = ("statue", "drawing", "toy")
 _SCENE_SIDE = 640
-_FAINT_IN_SCENE = 0.04
+_FAINT_IN_SCENE = 0.02  # A crowd of bathers scores 0.04.
 _CLEAR_IN_SCENE = 0.15
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from scipy.ndimage import binary_fill_holes
+
+from perturb.build.second_look import confirmed, without_false_alarms
 from perturb.build.workshop import Tools
 from perturb.edits.layout import Layout
 from perturb.imaging.arrays import Rgb
@@ -39,21 +42,29 @@ def perceive(image: Rgb, photo: Photo, wanted: frozenset[str], tools: Tools) -> 
         sightings = tools.detector.detect(image, sorted({*wanted, *tools.lexicon.detected}), _PHOTO_SIDE)
         # Rival names take part, so that a cat is not masked as the dog that was asked for.
         candidates = (d for d in sightings if d.name in to_mask or d.name in tools.lexicon.detected)
-        instances += [
-            Instance(f"detected {index}", found.name, found.box_xyxy, score=found.score)
-            for index, found in enumerate(distinct_objects(candidates, _CONFIDENT)[:_MAX_OBJECTS])
+        fresh = [
+            found
+            for found in distinct_objects(candidates, _CONFIDENT)[:_MAX_OBJECTS]
             if found.name in to_mask and not any(iou(found.box_xyxy, i.box_xyxy) > 0.6 for i in instances)
         ]
+        if tools.planner.checked:
+            fresh = confirmed(fresh, image, tools.detector, tools.lexicon)
+        instances += [
+            Instance(f"detected {n}", d.name, d.box_xyxy, score=d.score) for n, d in enumerate(fresh)
+        ]
     size_wh = (image.shape[1], image.shape[0])
-    return Layout(
-        size_wh, outlined(image, instances, tools) if wanted else instances, tools.lexicon, sightings
-    )
+    instances = outlined(image, instances, tools) if wanted else instances
+    layout = Layout(size_wh, instances, tools.lexicon, sightings)
+    return without_false_alarms(layout, image, tools.detector) if tools.planner.checked else layout
 
 
 def outlined(image: Rgb, instances: list[Instance], tools: Tools) -> list[Instance]:
     """Give every box an outline, in one pass. An outline that strays from its box is another object's."""
     boxed = [instance for instance in instances if instance.outline is None]
     masks = dict(zip(boxed, tools.segmenter.segment(image, [i.box_xyxy for i in boxed]), strict=True))
+    for instance in boxed:
+        if tools.lexicon.is_a(instance.name, "tableware", "container"):  # SAM leaves out what is in a cup.
+            masks[instance] = binary_fill_holes(masks[instance])
     return [
         replace(i, outline=to_rle(masks[i]), box_xyxy=mask_box(masks[i])) if i in masks else i
         for i in instances

@@ -21,6 +21,7 @@ _MAX_LEFTOVER_SCORE = 0.08
 _MIN_PASTED_SCORE = 0.12
 _MIN_KEPT_SCORE = 0.08
 _MIN_SHOWN = 0.75
+_MIN_PASTED_AREA = 0.006
 _MIN_INTACT = 0.85
 _MIN_CONTRAST = 0.45
 
@@ -84,6 +85,10 @@ class Inspector:
         complete = len(picture.pasted) == len(edit.site.targets)
         yield Check("pasted_shown", shown, complete and shown >= _MIN_SHOWN, Reason.NOT_VISIBLE)
         largest = max(picture.pasted, key=lambda pasted: pasted.area)
+        area = float(largest.shown.mean())
+        yield Check("pasted_area", area, area >= _MIN_PASTED_AREA, Reason.NOT_VISIBLE)
+        contrast = min(edge_contrast(picture.image, pasted.shown) for pasted in picture.pasted)
+        yield Check("edge_contrast", contrast, contrast >= _MIN_CONTRAST, Reason.NOT_VISIBLE)
         score = self._recognition(picture.image, largest.name, largest.box_xyxy, ())
         yield Check("pasted_score", score, score >= _MIN_PASTED_SCORE, Reason.NOT_VISIBLE)
 

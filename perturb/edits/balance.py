@@ -20,7 +20,7 @@ def settle(rows: Sequence[PlannedRow]) -> list[PlannedRow]:
 
 
 def _balanced(rows: list[PlannedRow]) -> list[PlannedRow]:
-    """No answer may hold more than half of the rows, the original's included, or the text would give it away."""
+    """No answer may hold over half the rows, the original's included, or the text would give it away."""
     while rows:
         answers = Counter([rows[0].question.answer, *(row.label.answer for row in rows)])
         commonest, count = answers.most_common(1)[0]

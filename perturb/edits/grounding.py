@@ -12,7 +12,7 @@ from perturb.records import Instance
 
 @dataclass(frozen=True, slots=True)
 class Grounding:
-    """`masked` have outlines. `sighted` are only boxes, good for keeping clear of. `scenery` is everywhere."""
+    """`masked` have outlines. `sighted` are only boxes to keep clear of. `scenery` is everywhere."""
 
     masked: Objects
     sighted: Objects

@@ -54,12 +54,12 @@ class Layout:
 
     def unmarked(self, name: str, min_score: float) -> list[Detection]:
         """Sightings of a `name` that no known object accounts for."""
-        return [d for d in self._unexplained if d.score >= min_score and self.lexicon.may_be(d.name, name)]
+        return [d for d in self.unexplained if d.score >= min_score and self.lexicon.may_be(d.name, name)]
 
     def rules_out(self, name: str) -> bool:
         """Whether the photo surely has no `name`, nor anything that could be taken for one."""
         sighted = any(d.score >= SUSPECTED and self.lexicon.is_a(d.name, name) for d in self.sightings or ())
-        alike = any(d.score >= LIKELY and d.name in self.lexicon.related(name) for d in self._unexplained)
+        alike = any(d.score >= LIKELY and d.name in self.lexicon.related(name) for d in self.unexplained)
         return not (sighted or alike or self.resembling(name))
 
     def share_hidden(self, instance: Instance) -> float:
@@ -72,7 +72,7 @@ class Layout:
         )
 
     @cached_property
-    def _unexplained(self) -> list[Detection]:
+    def unexplained(self) -> list[Detection]:
         faint = [d for d in self.sightings or () if d.score >= SUSPECTED and box_area(d.box_xyxy)]
         return [d for d in faint if not any(self._explains(i, d) for i in self.instances)]
 

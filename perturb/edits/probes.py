@@ -19,7 +19,7 @@ _COUNTS = range(2, 5)
 
 @dataclass(frozen=True)
 class Prober:
-    """Every probe is asked of pictures with different answers, among them edits that change nothing for it."""
+    """Every probe is asked of pictures with different answers, among them decoy edits that change nothing."""
 
     photo_id: str
     layout: Layout

@@ -16,7 +16,7 @@ _SUBJECT_AREA = 3  # In minimum areas: out of its context, a thing must be large
 
 @dataclass(frozen=True, slots=True)
 class Keeping:
-    """`keep` is `needed` with what is joined to it. A scene may show no `rivals`, and if `quiet` no object."""
+    """`keep` is `needed` and what is joined to it. A scene may show no `rivals`; if `quiet`, no object."""
 
     needed: Objects
     keep: Objects

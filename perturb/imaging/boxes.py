@@ -32,7 +32,7 @@ def padded(box: Box, margin: float, size_wh: tuple[int, int]) -> tuple[int, int,
 
 
 def stand_in(place: Box, object_wh: tuple[int, int], size_wh: tuple[int, int], *, slack: float = 1.15) -> Box:
-    """Where an object goes to stand in `place`: on its base line, with its own aspect ratio, inside the frame.
+    """Where an object goes to stand in `place`: on its base line, unstretched, inside the frame.
 
     It may overhang the place by `slack` on one axis, but never has a larger box.
     """

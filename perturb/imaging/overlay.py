@@ -9,7 +9,7 @@ from perturb.imaging.outlines import mask_box
 
 
 def cut_out(image: Rgb, mask: Mask) -> Rgba:
-    """The masked object in its tight box. Colours outside the mask are kept, so resizing leaves no dark rim."""
+    """The masked object in its tight box. Colours outside the mask stay, or resizing would darken it."""
     x0, y0, x1, y1 = map(int, mask_box(mask))
     return np.dstack([image[y0:y1, x0:x1], mask[y0:y1, x0:x1].astype(np.uint8) * 255])
 

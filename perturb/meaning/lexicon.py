@@ -5,14 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from pydantic import BaseModel, ConfigDict
+
 from perturb.hashing import digest
-from perturb.settings import Section
 
 Groups = dict[str, list[str]]
 
 
-class Entries(Section):
+class Entries(BaseModel):
     """The sections of a lexicon file. docs/lexicon.md explains each."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     kinds: Groups = {}
     synonyms: Groups = {}

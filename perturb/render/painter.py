@@ -13,7 +13,7 @@ from perturb.imaging import looks, overlay
 from perturb.imaging.arrays import Mask, Rgb, Rgba
 from perturb.imaging.boxes import intersection, stand_in
 from perturb.imaging.inpaint import Filled, rests_on
-from perturb.imaging.shapes import inscribed_box, instance_mask, union
+from perturb.imaging.shapes import grown, inscribed_box, instance_mask, union
 from perturb.records import Box, Instance
 
 _REPASTE_SCALE = 0.92
@@ -139,5 +139,6 @@ class Painter:
             backdrop = looks.relit(backdrop, looks.brightness(backdrop), self._brightness)
         if self._greyscale:
             backdrop = looks.to_greyscale(backdrop)
-        opacity = overlay.soft_edge(self.union(edit.keep).astype(np.uint8) * 255)
+        # Closed, so that no scene shows in the seams between neighbouring outlines.
+        opacity = overlay.soft_edge(grown(grown(self.union(edit.keep), 2), -2).astype(np.uint8) * 255)
         return Picture(overlay.blend(self.photo, backdrop, opacity), opacity < 1)

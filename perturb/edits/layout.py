@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from perturb.imaging.arrays import Mask
 from perturb.imaging.boxes import box_area, intersection, iou, padded, share_inside
-from perturb.imaging.locate import Detection
+from perturb.imaging.locate import Detection, scores_at
 from perturb.imaging.outlines import resize_mask
 from perturb.imaging.shapes import grown, hull, instance_mask, share_covered, union
 from perturb.meaning.lexicon import Lexicon
@@ -15,6 +15,7 @@ _GRID_SIDE = 256
 SUSPECTED = 0.06
 """A detection this faint is no object to edit, but enough to doubt that a class is absent."""
 LIKELY = 0.12
+_CLEAR = 0.15
 
 
 class Layout:
@@ -61,6 +62,13 @@ class Layout:
         sighted = any(d.score >= SUSPECTED and self.lexicon.is_a(d.name, name) for d in self.sightings or ())
         alike = any(d.score >= LIKELY and d.name in self.lexicon.related(name) for d in self.unexplained)
         return not (sighted or alike or self.resembling(name))
+
+    def is_clear(self, instance: Instance) -> bool:
+        """Whether anyone would name it as its annotators did: the detector does, with confidence."""
+        if self.sightings is None:
+            return True
+        scores = scores_at(self.sightings, instance.box_xyxy)
+        return scores.get(instance.name, 0.0) >= max([_CLEAR, *scores.values()])
 
     def share_hidden(self, instance: Instance) -> float:
         """How much of the object's outline other objects cover."""

@@ -9,8 +9,9 @@ from perturb.edits.plan import Casting, Label, PlannedRow, Remove, Replace, Swap
 from perturb.edits.removal import count_label, together
 from perturb.edits.replacement import new_classes, plan_replacement
 from perturb.edits.sites import every_instance
+from perturb.imaging.shapes import cut_by_frame
 from perturb.meaning.claims import Ask, Claims, Mention, Refusal
-from perturb.records import Origin, Question, Split
+from perturb.records import Instance, Origin, Question, Split
 from perturb.settings import Recipe
 
 _SUBJECTS = 2
@@ -30,12 +31,16 @@ class Prober:
         # People are left out: distant ones go unmarked and undetected, so "no" is never sure.
         largest_first = sorted(self.layout.instances, key=lambda instance: -self.layout.share(instance))
         names = [name for name in dict.fromkeys(i.name for i in largest_first) if name != "person"]
+        if self.recipe.classes:
+            names = [name for name in names if name in map(self.layout.lexicon.class_of, self.recipe.classes)]
         subjects = [rows for name in names if (rows := list(self._about(name)))]
         return [row for rows in subjects[:_SUBJECTS] for row in rows]
 
     def _about(self, name: str) -> Iterator[PlannedRow]:
         lexicon = self.layout.lexicon
         if name not in lexicon.detected or isinstance(found := every_instance(name, self.layout), Refusal):
+            return
+        if not self.layout.is_clear(max(found, key=self.layout.share)):
             return
         present = self._drafter(self._is_there(name, "yes"), Claims(ask=Ask.EXISTENCE, target=Mention(name)))
         rows = self._drafted(present)
@@ -48,10 +53,22 @@ class Prober:
                 text = f"What kind of {kind} is in the picture?"
                 question = self._question(f"which-{kind}", text, lexicon.accepted(name))
                 yield from self._varied(question, Claims(ask=Ask.IDENTITY, target=Mention(name), kind=kind))
-        if len(found) in _COUNTS and name not in lexicon.entries.uncountable:
+        if len(found) in _COUNTS and all(map(self._is_countable, found)):
             text = f"How many {lexicon.spoken(name, plural=True)} are in the picture?"
             question = self._question(f"count-{name}", text, count_label(len(found)).answers)
             yield from self._varied(question, Claims(ask=Ask.COUNT, target=Mention(name), count=len(found)))
+
+    def _is_countable(self, instance: Instance) -> bool:
+        """People disagree on whether to count what is cut off, hidden or hard to name."""
+        layout = self.layout
+        whole = cut_by_frame(layout.mask(instance)) <= 0.4 and layout.share_hidden(instance) <= 0.15
+        alone = layout.resembling(instance.name) == layout.matching(instance.name)
+        return (
+            whole
+            and alone
+            and layout.is_clear(instance)
+            and instance.name not in layout.lexicon.entries.uncountable
+        )
 
     def _replaced(self, present: Drafter) -> list[PlannedRow]:
         """The subject becomes something that nobody would take for it."""

@@ -35,6 +35,8 @@ def plan_background_removals(
         return Refusal(Reason.MENTION_NOT_FOUND, ", ".join(found.lost))
     if claims.count and not layout.matching(claims.target.name):
         return Refusal(Reason.MENTION_NOT_FOUND, claims.target.name)  # A fill could cover or clone one.
+    if found.objects and max(map(layout.share, found.objects)) < limits.min_area / 2:
+        return Refusal(Reason.TOO_SMALL, claims.target.name)  # People only guess at such a speck.
     wearers = lexicon.members_of_any(host for name in claims.names for host in lexicon.hosts_of(name))
     related = wearers.union(*map(lexicon.related, claims.names))
     needed = tuple(dict.fromkeys([*found.objects, *(i for i in layout.instances if i.name in related)]))
@@ -77,8 +79,8 @@ def plan_foreground_removals(claims: Claims, layout: Layout, limits: Limits) -> 
         if claims.kind not in layout.lexicon.entries.probed:
             return Refusal(Reason.NO_NEW_LABEL, "something else could become the answer")
         name = claims.kind or name
-    if claims.ask in (Ask.ATTRIBUTE, Ask.RELATION) and not claims.target.definite:
-        return Refusal(Reason.NO_NEW_LABEL)
+    if claims.ask in (Ask.ATTRIBUTE, Ask.RELATION) and (claims.yes_or_no or not claims.target.definite):
+        return Refusal(Reason.NO_NEW_LABEL, '"no" would be a fair answer too')
     targets = every_instance(_broadest_found(name, layout), layout)
     if isinstance(targets, Refusal):
         return targets

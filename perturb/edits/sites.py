@@ -26,8 +26,8 @@ def find_site(targets: Objects, needed: Objects, layout: Layout, area: tuple[flo
         own = [other for other in layout.touching(target) if _goes_with(other, target, layout)]
         nearer = [other for other in layout.in_front_of(target) if other not in (*own, *targets)]
         hidden = share_covered(layout.hull(target), layout.union(nearer))
-        if hidden > _MAX_HIDDEN or any(_rides(other, target, layout) for other in nearer):
-            return Refusal(Reason.OCCLUDED, ", ".join(sorted({other.name for other in nearer})))
+        if hidden > _MAX_HIDDEN or any(_sits_on(other, target, layout) for other in layout.touching(target)):
+            return Refusal(Reason.OCCLUDED, ", ".join(sorted({i.name for i in layout.touching(target)})))
         attached += (other for other in own if other not in targets)
         in_front += nearer
     if clash := set(needed) & {*targets, *attached}:
@@ -55,6 +55,10 @@ def _goes_with(other: Instance, target: Instance, layout: Layout) -> bool:
     return inside and layout.share(other) < 0.25 * layout.share(target)
 
 
-def _rides(other: Instance, target: Instance, layout: Layout) -> bool:
-    mount = layout.lexicon.is_a(target.name, *layout.lexicon.entries.ridden, "seat", "elephant")
+def _sits_on(other: Instance, target: Instance, layout: Layout) -> bool:
+    """A sitter or rider would be left in mid-air."""
+    lexicon = layout.lexicon
+    if lexicon.is_a(target.name, "seat"):
+        return lexicon.is_a(other.name, "person", "animal")
+    mount = lexicon.is_a(target.name, *lexicon.entries.ridden, "elephant")
     return mount and other.name == "person" and share_covered(layout.mask(other), layout.hull(target)) > 0.1

@@ -42,6 +42,7 @@ class Claims:
     places: frozenset[str] = frozenset()
     plural: bool = False
     count: int | None = None
+    yes_or_no: bool = False
     denied: bool = False
     points_at_target: bool = False
     located: bool = False

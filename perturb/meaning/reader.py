@@ -124,6 +124,7 @@ class ClaimsReader:
             claims,
             others=(*claims.others, *others),
             maybe=claims.maybe | implied,
+            yes_or_no=not said,
             colours=frozenset(colours),
             places=frozenset(_places(sentence)),
             located=any(role in sentence.form for role in "RPw"),

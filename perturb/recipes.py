@@ -15,7 +15,7 @@ from perturb.settings import Inputs, Recipe
 
 _SHIPPED = Path(str(files("perturb_data"))) / "recipes"
 _SHORT_KEYS = {name: f"inputs.{name}" for name in Inputs.model_fields} | {
-    name: f"compute.{name}" for name in ("workers", "device", "precision")
+    name: f"compute.{name}" for name in ("workers", "device", "precision", "ray")
 }
 # These hold a Hub id or a path, so they are a path only where it exists.
 _MODEL_KEYS = ("detector.model", "segmenter.model", "inpainter.model")

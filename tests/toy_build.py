@@ -70,10 +70,12 @@ class ToyStages(Stages):
         pass
 
     def bank_jobs(self, recipe, photos):
-        return sorted(Path(recipe.inputs.objects[0]).iterdir())
+        return sorted(map(str, Path(recipe.inputs.objects[0]).iterdir()))
 
     def run_bank_job(self, job, recipe):
-        return [job.read_text()]
+        with Path(job).parents[1].joinpath("stocked.log").open("a") as log:
+            log.write(f"{job}\n")
+        return [Path(job).read_text()]
 
     def freeze_bank(self, stocked, folder, recipe):
         content = ",".join(stocked).encode()

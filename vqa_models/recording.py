@@ -12,6 +12,10 @@ _SAVE_EVERY_S = 30
 _SAVE_EVERY_ROWS = 20_000
 
 
+class OtherRunError(InputError):
+    """The name holds the answers of another model, prompt or setting."""
+
+
 class Recorder:
     """`answered` and `failed` hold the (id, image hash) pairs of earlier attempts at the same run."""
 
@@ -26,7 +30,7 @@ class Recorder:
         if earlier is None:
             return
         if earlier != run:
-            raise InputError(
+            raise OtherRunError(
                 f"{store.folder} holds another run's answers: {'; '.join(earlier.differences(run))}. "
                 "Give this run its own --name, or replace them with --overwrite."
             )

@@ -4,8 +4,9 @@ import os
 from importlib import import_module
 from typing import Any
 
-# Prefect and the Hub client read these when they are imported.
+# Prefect, Ray and the Hub client read these when they are imported.
 os.environ.setdefault("DO_NOT_TRACK", "1")
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Each public name and its module, which must be named otherwise: importing it would hide the function.
@@ -13,6 +14,7 @@ _PUBLIC = {
     "build": "perturb_flows.building",
     "train": "perturb_flows.training",
     "evaluate": "perturb_flows.evaluating",
+    "schedule": "perturb_flows.scheduling",
 }
 __all__ = list(_PUBLIC)
 

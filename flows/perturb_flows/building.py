@@ -16,23 +16,24 @@ from perturb.recipes import load_recipe
 from perturb.settings import Recipe
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
-from perturb.store.identity import fingerprint, output_settings
+from perturb.store.identity import fingerprints, output_settings
 from perturb.store.manifest import FORMAT, FORMAT_VERSION, Provenance
 from perturb.store.publish import publish
 from perturb.store.shards import Shard
 from perturb.store.workspace import Workspace, check_destination, open_workspace
 from perturb_flows.jobs import BankCall, ShardCall
 from perturb_flows.meter import meter
-from perturb_flows.runners import Runner, process_runner
+from perturb_flows.runners import Runner, process_runner, ray_runner
 from perturb_flows.runtime import start_server
 from perturb_flows.stages import Stages
-from perturb_flows.tasks import run_flow, run_tasks
+from perturb_flows.tasks import in_order, run_flow, run_tasks
 
 T = TypeVar("T")
 
 # A small build is cut into this many tasks, whatever the number of workers.
 SMALL_BUILD_TASKS = 32
-MAX_SHARD_PHOTOS = 64
+MAX_TASK_ITEMS = 64
+_NOT_MODELS = {FORMAT, "lexicon"}
 _LIBRARIES = ("numpy", "opencv-python-headless", "pillow", "pyarrow", "torch", "transformers")
 
 
@@ -84,8 +85,8 @@ class _Build:
         if not workspace.published:
             start_server()
         with self._timed("read_inputs"), meter("Reading", len(self.photos), "photos", quiet=True) as advance:
-            for photo in self.photos:
-                self.digests[photo.id], problem = fingerprint(photo)
+            for photo, (photo_digest, problem) in zip(self.photos, fingerprints(self.photos), strict=True):
+                self.digests[photo.id] = photo_digest
                 if problem:
                     self.unreadable[photo.id] = problem
                 advance(1)
@@ -101,8 +102,13 @@ class _Build:
 
     def _run_flow(self, workspace: Workspace) -> None:
         start_server()
-        self.stages.download_models(self.recipe, self.photos)
-        runner = process_runner(self.recipe.compute)
+        if self.recipe.compute.ray:
+            runner = ray_runner(
+                self.recipe.compute, self._shared(workspace), uses_models=bool(self._models())
+            )
+        else:
+            self.stages.download_models(self.recipe, self.photos)
+            runner = process_runner(self.recipe.compute)
 
         def steps() -> None:
             if not self.bank_digest:
@@ -114,13 +120,16 @@ class _Build:
     def _stock_bank(self, workspace: Workspace, runner: Runner) -> str:
         with self._timed("bank"):
             jobs = self.stages.bank_jobs(self.recipe, self.photos)
-            groups = _chunks(jobs, math.ceil(len(jobs) / SMALL_BUILD_TASKS))
-            calls = [BankCall(self.stages, self.recipe, group) for group in groups]
+            stock_key = digest(self._settings(), self.revisions, [digest(job) for job in jobs])
+            if stocked_before := workspace.unpublished_bank(stock_key):
+                return stocked_before
+            perceives = bool(self._models() - {self.recipe.inpainter.model})
+            groups = _chunks(jobs, _task_size(len(jobs)))
+            calls = [BankCall(self.stages, self.recipe, group, perceives) for group in groups]
             with meter("Stocking the bank", len(jobs), "jobs") as advance:
-                results = dict(run_tasks("stock-bank", runner, calls, advance))
-            stocked = chain.from_iterable(results.pop(index) for index in range(len(calls)))
-            bank_digest = self.stages.freeze_bank(stocked, workspace.new_bank_folder(), self.recipe)
-        workspace.keep_new_bank(bank_digest)
+                stocked = chain.from_iterable(in_order(run_tasks("stock-bank", runner, calls, advance)))
+                bank_digest = self.stages.freeze_bank(stocked, workspace.new_bank_folder(), self.recipe)
+        workspace.keep_new_bank(bank_digest, stock_key)
         return bank_digest
 
     def _take_up(self, workspace: Workspace, bank_digest: str) -> None:
@@ -131,11 +140,12 @@ class _Build:
     def _make_shards(self, workspace: Workspace, runner: Runner) -> None:
         done = {photo.id for shard in self.shards for photo in shard.photos}
         waiting = [(photo, self.digests[photo.id]) for photo in self.photos if photo.id not in done]
-        size = min(MAX_SHARD_PHOTOS, math.ceil(len(self.photos) / SMALL_BUILD_TASKS))
+        size = self.recipe.compute.shard_photos or _task_size(len(self.photos))
         out, bank = workspace.folder.url, workspace.bank_folder(self.bank_digest).url
+        key, uses_models = self._build_key(), bool(self._models())
         calls = [
-            ShardCall(self.stages, self.recipe, out, bank, self._build_key(), self.revisions, photos)
-            for photos in _chunks(waiting, self.recipe.compute.shard_photos or size)
+            ShardCall(self.stages, self.recipe, out, bank, key, self.revisions, photos, uses_models)
+            for photos in _chunks(waiting, size)
         ]
         with meter("Editing", len(self.photos), "photos", done=len(done)) as advance:
             for _, shard in run_tasks("build-shard", runner, calls, advance):
@@ -152,6 +162,8 @@ class _Build:
             bank_digest=self.bank_digest,
             libraries={name: found.version for name in _LIBRARIES for found in distributions(name=name)},
         )
+        workspace.confirm_lock()
+        workspace.settle_bank(self.bank_digest)
         manifest = publish(
             workspace.folder,
             shards,
@@ -175,7 +187,18 @@ class _Build:
             )
 
     def _build_key(self) -> str:
-        return digest(FORMAT_VERSION, output_settings(self.recipe.model_dump(mode="json")), self.bank_digest)
+        return digest(FORMAT_VERSION, self._settings(), self.bank_digest)
+
+    def _settings(self) -> dict[str, Any]:
+        return output_settings(self.recipe.model_dump(mode="json"))
+
+    def _models(self) -> set[str]:
+        return set(self.revisions) - _NOT_MODELS
+
+    def _shared(self, workspace: Workspace) -> list[str]:
+        """What workers read and write, beside the photos."""
+        inputs = self.recipe.inputs
+        return [workspace.folder.url, *inputs.objects, *inputs.scenes, *inputs.lexicon]
 
     def _photos_done(self) -> int:
         return sum(len(shard.photos) for shard in self.shards)
@@ -185,6 +208,10 @@ class _Build:
         start = time.perf_counter()
         yield
         self.seconds[stage] = self.seconds.get(stage, 0) + time.perf_counter() - start
+
+
+def _task_size(items: int) -> int:
+    return min(MAX_TASK_ITEMS, math.ceil(items / SMALL_BUILD_TASKS))
 
 
 def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:

@@ -10,6 +10,7 @@ from perturb.records import Photo
 from perturb.rejects import Reason, Reject
 from perturb.settings import Recipe
 from perturb.store.folder import Folder
+from perturb.store.identity import fingerprint
 from perturb.store.shards import Shard, ShardWriter
 from perturb_flows.runners import Report, Runner, WorkerDiedError
 from perturb_flows.stages import PhotoBuilder, Stages
@@ -22,11 +23,10 @@ _builders: dict[str, PhotoBuilder] = {}
 
 @dataclass(frozen=True)
 class BankCall:
-    """Like a `ShardCall`, it reports how many of its items are done, starting with 0."""
-
     stages: Stages
     recipe: Recipe
     jobs: Sequence[Any]
+    uses_models: bool
 
     def __call__(self, report: Report) -> list[Any]:
         stocked: list[Any] = []
@@ -49,6 +49,7 @@ class ShardCall:
     build_key: str
     model_revisions: Mapping[str, str]
     photos: Sequence[tuple[Photo, str]]
+    uses_models: bool
     fatal: frozenset[int] = frozenset()
 
     def __call__(self, report: Report) -> Shard:
@@ -74,6 +75,10 @@ class ShardCall:
     def _add_photo(self, writer: ShardWriter, photo: Photo, photo_digest: str) -> None:
         try:
             result = _builders[self.build_key](photo)
+            if any(reject.reason == Reason.BAD_PHOTO for reject in result.rejects):
+                # A read that failed here, or once, must not be kept as a fault of the photo.
+                _check_unchanged(photo, photo_digest)
+                result = _builders[self.build_key](photo)
         except (InputError, RunError, OSError):
             raise
         except Exception as error:
@@ -115,6 +120,15 @@ def run_to_the_end(runner: Runner, call: BankCall | ShardCall, advance: Callable
                     "short, lower --workers. Finished shards are kept, and the same command resumes."
                 ) from error
             call = lighter
+
+
+def _check_unchanged(photo: Photo, photo_digest: str) -> None:
+    found, problem = fingerprint(photo)
+    if found != photo_digest:
+        raise RunError(
+            f"Photo {photo.id} is not as it was when the build began: {problem or 'its files changed.'} "
+            "Finished shards are kept, and the same command resumes."
+        )
 
 
 def _add_fatal_photo(writer: ShardWriter, photo: Photo, photo_digest: str) -> None:

@@ -9,18 +9,20 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 import psutil
 
-from perturb.errors import RunError
+from perturb.errors import InputError, RunError
 from perturb.settings import Compute
 from perturb_flows.worker import ERROR, PROGRESS, send
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 Report = Callable[[int], None]
 
 WORKER_BYTES = 3 * 2**30
@@ -31,11 +33,20 @@ class WorkerDiedError(RunError):
     """The process that held a call ended before it answered. The runner is still usable."""
 
 
+class Call(Protocol[T_co]):
+    """Picklable work that reports how many of its items are done, starting with 0."""
+
+    @property
+    def uses_models(self) -> bool: ...
+
+    def __call__(self, report: Report) -> T_co: ...
+
+
 class Runner(Protocol):
     workers: int
 
-    def run(self, call: Callable[[Report], T], on_progress: Report) -> T:
-        """Run a picklable call elsewhere and wait for it. Up to `workers` threads may do so at once."""
+    def run(self, call: Call[T], on_progress: Report) -> T:
+        """Run a call elsewhere and wait for it. Up to `workers` threads may do so at once."""
 
     def close(self) -> None:
         """End every worker, busy or not."""
@@ -46,7 +57,7 @@ class ProcessRunner:
 
     def __init__(self, workers: int, threads: int) -> None:
         self.workers = workers
-        self._environment = {**os.environ, **dict.fromkeys(_THREAD_VARIABLES, str(threads))}
+        self._environment = {**os.environ, **thread_variables(threads)}
         self._idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
         for _ in range(workers):
             self._idle.put(None)
@@ -104,6 +115,18 @@ class ProcessRunner:
         if kind == ERROR:
             raise value
         return value
+
+
+def thread_variables(threads: int) -> dict[str, str]:
+    return dict.fromkeys(_THREAD_VARIABLES, str(threads))
+
+
+def ray_runner(compute: Compute, paths: Sequence[str], *, uses_models: bool) -> Runner:
+    if not find_spec("prefect_ray"):
+        raise InputError("A build on Ray needs the ray extra: pip install 'vqa-perturb[ray]'")
+    from perturb_flows.ray_runner import RayRunner
+
+    return RayRunner(compute, paths, uses_models=uses_models)
 
 
 def process_runner(compute: Compute) -> ProcessRunner:

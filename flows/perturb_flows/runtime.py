@@ -26,14 +26,14 @@ _SERVER_SETTINGS = {
 
 def start_server() -> None:
     """Let the temporary server start while other work goes on. A process has one, for all its flows."""
-    if not _has_own_server():
+    if not has_own_server():
         _temporary_server()
 
 
 @contextmanager
 def prefect_session() -> Iterator[None]:
     """Runs go to PREFECT_API_URL where it is set, and otherwise to the temporary server."""
-    if _has_own_server():
+    if has_own_server():
         with _quiet_console():
             yield
         return
@@ -54,7 +54,7 @@ def prefect_session() -> Iterator[None]:
             EventsWorker.drain_all(timeout=10)
 
 
-def _has_own_server() -> bool:
+def has_own_server() -> bool:
     if os.environ.get("PREFECT_API_URL"):
         return True
     context = sys.modules.get("prefect.context")

@@ -4,14 +4,26 @@ Only names and indices are parameters. Prefect would hash, copy and keep photos 
 """
 
 import queue
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from perturb_flows.jobs import BankCall, ShardCall, run_to_the_end
 from perturb_flows.runners import Runner
 from perturb_flows.runtime import prefect_session
+
+T = TypeVar("T")
+
+
+class _StaysHere:
+    """A function that is left out when prefect-ray sends its flow and task to the nodes, as context."""
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        self.function = function
+
+    def __reduce__(self) -> tuple[type[object], tuple[()]]:
+        return object, ()
 
 
 def run_flow(steps: Callable[[], None], runner: Runner, *, recipe: str, out: str) -> None:
@@ -21,12 +33,17 @@ def run_flow(steps: Callable[[], None], runner: Runner, *, recipe: str, out: str
 
     threads: Any = ThreadPoolTaskRunner(max_workers=runner.workers)
 
-    @flow(name="perturb-build", task_runner=threads, persist_result=False, retries=0)
-    def build_flow(recipe: str, out: str) -> None:
+    def run_then_close() -> None:
         with closing(runner):
             steps()
 
-    with prefect_session():
+    body = _StaysHere(run_then_close)
+
+    @flow(name="perturb-build", task_runner=threads, persist_result=False, retries=0)
+    def build_flow(recipe: str, out: str) -> None:
+        body.function()
+
+    with closing(runner), prefect_session():
         build_flow(recipe, out)
 
 
@@ -37,11 +54,17 @@ def run_tasks(
     from prefect import task
     from prefect.cache_policies import NO_CACHE
 
-    @task(name=name, task_run_name=name + "-{index}", cache_policy=NO_CACHE, persist_result=False, retries=0)
-    def run(index: int) -> None:
+    results: dict[int, Any] = {}
+
+    def run_and_keep(index: int) -> None:
         results[index] = run_to_the_end(runner, calls[index], advance)
 
-    results: dict[int, Any] = {}
+    body = _StaysHere(run_and_keep)
+
+    @task(name=name, task_run_name=name + "-{index}", cache_policy=NO_CACHE, persist_result=False, retries=0)
+    def run(index: int) -> None:
+        body.function(index)
+
     ended: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
 
     def note_end(index: int, future: Any) -> None:
@@ -54,3 +77,14 @@ def run_tasks(
             yield index, results.pop(index)
         if step < len(calls):
             run.submit(step).add_done_callback(partial(note_end, step))
+
+
+def in_order(results: Iterable[tuple[int, T]]) -> Iterator[T]:
+    """Each result as soon as those before it have come."""
+    early: dict[int, T] = {}
+    due = 0
+    for index, result in results:
+        early[index] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1

@@ -42,7 +42,7 @@ def serve() -> None:
             call = pickle.loads(waiting.get())
             reply(RESULT, call(lambda position: reply(PROGRESS, position)))
         except Exception as error:
-            reply(ERROR, _portable(error))
+            reply(ERROR, portable(error))
 
 
 def _listen(calls: IO[bytes], waiting: queue.SimpleQueue[bytes]) -> None:
@@ -53,7 +53,7 @@ def _listen(calls: IO[bytes], waiting: queue.SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def _portable(error: Exception) -> Exception:
+def portable(error: Exception) -> Exception:
     copy: Exception
     try:
         copy = pickle.loads(pickle.dumps(error))

@@ -7,7 +7,7 @@ from perturb.build.workshop import Tools
 from perturb.edits.dialog import check_dialog_recipe
 from perturb.errors import InputError
 from perturb.imaging.inpaint import check_inpainter
-from perturb.imaging.weights import local_weights, model_revision
+from perturb.imaging.weights import SYNTHETIC, local_weights, model_revision
 from perturb.records import CONTROL_OF, GRE_SPLITS, Photo, Split
 from perturb.settings import Recipe
 from perturb.sources.objects import read_donor_photos
@@ -31,7 +31,7 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
                 raise InputError(f"{path}: no such folder. Check {flag}.")
     Tools(recipe)
     check_inpainter(recipe.inpainter)
-    if recipe.compute.device not in ("auto", "cpu"):
+    if recipe.compute.device not in ("auto", "cpu") and not recipe.compute.ray:
         from perturb.imaging.devices import resolve_device
 
         resolve_device(recipe.compute.device)
@@ -48,7 +48,7 @@ def download_models(recipe: Recipe, photos: Sequence[Photo]) -> None:
     from huggingface_hub.errors import EntryNotFoundError
 
     for model in _models(recipe, photos):
-        if model == recipe.inpainter.model or local_weights(model):
+        if model in (recipe.inpainter.model, SYNTHETIC) or local_weights(model):
             continue
         revision = model_revision(model)
         if try_to_load_from_cache(model, "model.safetensors", revision=revision) is None:

@@ -12,6 +12,7 @@ from perturb.records import Split
 from perturb.store.folder import Folder
 from perturb.store.manifest import Manifest, Part, read_manifest
 from perturb.store.schema import IMAGE_COLUMNS, REJECT_SCHEMA, ROW_SCHEMA
+from perturb.store.versions import current
 
 IMAGE_BATCH_ROWS = 100
 TEXT_BATCH_ROWS = 10_000
@@ -26,7 +27,8 @@ class Dataset:
 
     @classmethod
     def open(cls, location: str | os.PathLike[str] | Folder) -> "Dataset":
-        folder = location if isinstance(location, Folder) else Folder(location)
+        """A root of versions, or its `latest`, opens the current version."""
+        folder = current(location if isinstance(location, Folder) else Folder(location))
         return cls(folder, read_manifest(folder))
 
     @property

@@ -14,14 +14,17 @@ from fsspec.implementations.local import LocalFileSystem
 from perturb.errors import InputError
 
 PARTIAL_SUFFIX = ".partial"
+_S3 = ("s3://", "s3a://")
+_S3_OPTIONS = {"use_listings_cache": False}  # Workers write where this process has listed.
+_READ_AHEAD_BYTES = 2**18  # S3's default of 50 MB would fetch a file's pictures along with its text.
 
 
 def open_filesystem(location: str) -> tuple[Any, str]:
     """The fsspec file system of a path or URL, and the path inside it."""
     try:
-        fs, inner = url_to_fs(location)
+        fs, inner = url_to_fs(location, **(_S3_OPTIONS if location.startswith(_S3) else {}))
     except (ImportError, ValueError) as error:
-        if isinstance(error, ImportError) and location.startswith(("s3://", "s3a://")):
+        if isinstance(error, ImportError) and location.startswith(_S3):
             raise InputError(f"{location} needs the s3 extra: pip install 'vqa-perturb[s3]'") from error
         raise InputError(
             f"{location}: {error}. Install the fsspec package for it, or use a local folder."
@@ -56,7 +59,7 @@ class Folder:
         return sorted(p.removeprefix(f"{self.root}/") for p in found if not p.endswith(PARTIAL_SUFFIX))
 
     def open(self, name: str) -> IO[bytes]:
-        stream: IO[bytes] = self.fs.open(self.path(name), "rb")
+        stream: IO[bytes] = self.fs.open(self.path(name), "rb", block_size=_READ_AHEAD_BYTES)
         return stream
 
     def read(self, name: str) -> bytes:
@@ -68,6 +71,26 @@ class Folder:
             return
         with self._replacing(name) as stream:
             stream.write(content)
+
+    def create(self, name: str, content: bytes) -> bool:
+        """Write only where no file is. Of several callers at once, one gets True."""
+        try:
+            self.fs.pipe_file(self.path(name), content, mode="create")
+        except FileExistsError:
+            return False
+        return True
+
+    def copy_to(self, other: "Folder", name: str) -> None:
+        """Within one file system. A hard link where the disk allows: no file is ever changed in place."""
+        if not self.is_local:
+            self.fs.cp_file(self.path(name), other.path(name))
+            return
+        source, target = Path(self.path(name)), Path(other.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            target.hardlink_to(source)
+        except OSError:
+            other.put(name, source)
 
     def put(self, name: str, local_file: Path) -> None:
         if not self.is_local:

@@ -1,13 +1,18 @@
 """What a shard's rows depend on. Paths, worker counts and limits on the amount of work are not among it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from perturb.errors import BadPhotoError
 from perturb.hashing import digest, sha256
 from perturb.records import ImageRef, Photo
+from perturb.sources.files import is_url
 from perturb.sources.images import read_bytes
+
+_FETCHES_AT_ONCE = 10
+_FETCHES_QUEUED = 200
 
 # Inputs count by content instead: photos by their digests, banks by theirs, the lexicon as a revision.
 _NEUTRAL_KEYS = {
@@ -18,6 +23,8 @@ _NEUTRAL_KEYS = {
     "compute.workers",
     "compute.shard_photos",
     "compute.cache",
+    "compute.ray",
+    "compute.gpus",
 }
 
 
@@ -58,6 +65,16 @@ def fingerprint(photo: Photo) -> Fingerprint:
     )
     placeless = replace(photo, image=by_content(photo.image), instances=instances)
     return Fingerprint(digest(placeless)[:32], problem)
+
+
+def fingerprints(photos: Sequence[Photo]) -> Iterator[Fingerprint]:
+    """In order. Photos on an object store are fetched many at once, since the time goes in waiting."""
+    if not all(is_url(p.image.path) and p.image.member is None and p.image.column is None for p in photos):
+        yield from map(fingerprint, photos)
+        return
+    with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
+        for start in range(0, len(photos), _FETCHES_QUEUED):
+            yield from pool.map(fingerprint, photos[start : start + _FETCHES_QUEUED])
 
 
 def changed_revisions(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:

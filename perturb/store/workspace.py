@@ -1,29 +1,30 @@
 """A dataset folder as one build holds it: what is published, what is finished, and what may not change."""
 
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from perturb.errors import InputError
-from perturb.hashing import digest
 from perturb.settings import Recipe
 from perturb.store.folder import Folder
 from perturb.store.identity import changed_revisions, output_settings
+from perturb.store.lock import locked
 from perturb.store.manifest import MANIFEST, Manifest, Part, read_manifest
 from perturb.store.shards import LEDGER, SCRATCH, STAGED, WORK, Shard
 
 BANKS = f"{WORK}/banks"
 _NEW_BANK = f"{BANKS}/new"
-_LOCK = f"{WORK}/perturb.lock"
+_STOCKED = "stocked"
 _MARKER = f"{WORK}/README.perturb"
 _MARKER_TEXT = b"The working files of `perturb build`. It needs them to resume, or to add photos.\n"
 _HARMLESS = {".DS_Store", "lost+found"}
+
+
+class RowsWouldChangeError(InputError):
+    """The build can go ahead only with `overwrite`."""
 
 
 def check_destination(folder: Folder, recipe: Recipe, *, overwrite: bool) -> Manifest | None:
@@ -51,16 +52,21 @@ def check_destination(folder: Folder, recipe: Recipe, *, overwrite: bool) -> Man
     return published
 
 
+def mark_as_built(folder: Folder) -> None:
+    """From now on, a build may resume there whatever the folder holds."""
+    if not folder.exists(_MARKER):
+        folder.write(_MARKER, _MARKER_TEXT)
+
+
 @contextmanager
 def open_workspace(folder: Folder, recipe: Recipe, *, overwrite: bool) -> Iterator["Workspace"]:
     check_destination(folder, recipe, overwrite=overwrite)
-    with _locked(folder):
+    with locked(folder) as confirm_lock:
         # Another build may have published between the check and the lock.
         published = check_destination(folder, recipe, overwrite=overwrite)
-        if not folder.exists(_MARKER):
-            folder.write(_MARKER, _MARKER_TEXT)
+        mark_as_built(folder)
         folder.remove(SCRATCH)
-        yield Workspace(folder, published, overwrite)
+        yield Workspace(folder, published, overwrite, confirm_lock)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ class Workspace:
     folder: Folder
     published: Manifest | None
     overwrite: bool
+    confirm_lock: Callable[[], None]
 
     def check_revisions(self, revisions: Mapping[str, str]) -> None:
         if self._protected and (changed := changed_revisions(self._protected.model_revisions, revisions)):
@@ -87,26 +94,35 @@ class Workspace:
 
     def frozen_bank(self, recipe: Recipe) -> str | None:
         """The digest of the published bank, if it serves this build as it is."""
-        if not self._protected or not self.folder.exists(f"{BANKS}/{self._protected.bank_digest}"):
+        if not self._protected or not self.folder.exists(_stocked(self._protected.bank_digest)):
             return None
         old, new = self._protected.recipe["inputs"], recipe.inputs
         same = (tuple(old["objects"]), tuple(old["scenes"])) == (new.objects, new.scenes)
         return self._protected.bank_digest if same else None
 
+    def unpublished_bank(self, stock_key: str) -> str | None:
+        """The digest of the bank that a stopped build stocked from the same jobs."""
+        for name in set(self.folder.children(BANKS)) - {"new"}:
+            if self.folder.exists(_stocked(name)) and self.folder.read(_stocked(name)) == stock_key.encode():
+                self._check_bank(name)
+                return name
+        return None
+
     def new_bank_folder(self) -> Folder:
         self.folder.remove(_NEW_BANK)
         return self.folder / _NEW_BANK
 
-    def keep_new_bank(self, bank_digest: str) -> None:
-        if self._protected and self._protected.bank_digest != bank_digest:
-            self.folder.remove(_NEW_BANK)
-            raise _refusal(self.folder, "it was built with other objects or scenes")
-        # An earlier copy may be damaged. It is moved aside whole, so that a kill leaves no half of it.
-        kept, aside = f"{BANKS}/{bank_digest}", f"{BANKS}/old"
-        self.folder.remove(aside)
-        if self.folder.exists(kept):
-            self.folder.move(kept, aside)
-        self.folder.move(_NEW_BANK, kept)
+    def keep_new_bank(self, bank_digest: str, stock_key: str) -> None:
+        """A bank counts once its `stocked` file is there, since an object store moves it file by file."""
+        self._check_bank(bank_digest)
+        self.folder.remove(_stocked(bank_digest))
+        self.folder.remove(f"{BANKS}/{bank_digest}")
+        self.folder.move(_NEW_BANK, f"{BANKS}/{bank_digest}")
+        self.folder.write(_stocked(bank_digest), stock_key.encode())
+
+    def settle_bank(self, bank_digest: str) -> None:
+        """The build has ended: the next that may change the bank stocks it anew."""
+        self.folder.write(_stocked(bank_digest), b"settled")
 
     def bank_folder(self, bank_digest: str) -> Folder:
         return self.folder / f"{BANKS}/{bank_digest}"
@@ -135,6 +151,11 @@ class Workspace:
                 shards.append(shard)
         return shards
 
+    def _check_bank(self, bank_digest: str) -> None:
+        if self._protected and self._protected.bank_digest != bank_digest:
+            self.folder.remove(_NEW_BANK)
+            raise _refusal(self.folder, "it was built with other objects or scenes")
+
     def _holds(self, part: Part) -> bool:
         return any(self.folder.size(name) == part.size for name in (part.path, f"{STAGED}/{part.path}"))
 
@@ -154,29 +175,12 @@ class Workspace:
         return shards
 
 
+def _stocked(bank_digest: str) -> str:
+    return f"{BANKS}/{bank_digest}/{_STOCKED}"
+
+
 def _refusal(folder: Folder, why: str) -> InputError:
-    return InputError(
+    return RowsWouldChangeError(
         f"{folder} holds a dataset whose rows this build would drop or change: {why}. "
         "Give --out another folder, or pass --overwrite to replace the rows."
     )
-
-
-@contextmanager
-def _locked(folder: Folder) -> Iterator[None]:
-    """The system frees the lock when its holder dies. For an object store it covers this machine alone."""
-    if folder.is_local:
-        path = Path(folder.path(_LOCK))
-    else:
-        path = Path(tempfile.gettempdir(), f"perturb-{digest(folder.url)[:16]}.lock")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path)
-        lock.acquire(blocking=False)
-    except Timeout as error:
-        raise InputError(f"Another build is writing to {folder}. Wait for it, or change --out.") from error
-    except (PermissionError, NotADirectoryError) as error:
-        raise InputError(f"{folder} cannot be written ({error.strerror}). Change --out.") from error
-    try:
-        yield
-    finally:
-        lock.release()

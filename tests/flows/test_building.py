@@ -1,13 +1,16 @@
 """The real flow, Prefect server and store. Calls run in this process; test_workers.py has real workers."""
 
 import errno
+import itertools
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from perturb.errors import InputError, RunError
 from perturb.recipes import load_recipe
+from perturb.sources import files
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
 from perturb.store.verify import verify
@@ -141,6 +144,68 @@ def test_a_full_disk_is_named_and_costs_one_shard(site, monkeypatch):
     assert site.built() == ["p2", "p3"] and verify(site.out) == []
 
 
+def test_a_stopped_first_build_keeps_its_bank_unless_the_donors_change(site):
+    (site.inputs / "fail-p3").touch()
+    for donor, stocked in (("cat", 2), ("cat", 2), ("cow", 5)):
+        (site.inputs / "objects" / donor).write_text(donor)
+        with pytest.raises(RunError, match="p3"):
+            site.build()
+        assert len((site.inputs / "stocked.log").read_text().splitlines()) == stocked
+
+
+@pytest.mark.parametrize("failures", [1, 2])
+def test_a_photo_that_a_worker_fails_to_read_is_not_kept_as_bad(site, monkeypatch, failures):
+    open_ref, reads = files.open_ref, iter(range(99))
+
+    def flaky(ref):
+        # The parent reads it first.
+        if ref.path.endswith("p1.png") and 0 < next(reads) <= failures:
+            raise ConnectionResetError("reset by peer")
+        return open_ref(ref)
+
+    monkeypatch.setattr(files, "open_ref", flaky)
+    if failures > 1:
+        with pytest.raises(RunError, match=r"p1.*reset by peer.*resumes"):
+            site.build()
+    counts = site.build().manifest.counts
+    assert (counts.bad_photos, counts.total_rows) == (0, 8)
+
+
+def test_a_build_stopped_at_any_write_shows_readers_a_whole_dataset_and_resumes(site, monkeypatch):
+    def run_tasks(name, runner, calls, advance):
+        return ((index, call(advance)) for index, call in enumerate(calls))
+
+    monkeypatch.setattr(building, "run_flow", lambda steps, runner, **_: (steps(), runner.close()))
+    monkeypatch.setattr(building, "run_tasks", run_tasks)
+    write_inputs(site.inputs, 2)
+    old = site.build().table(["id"])
+    start = shutil.copytree(site.out, site.out.with_name("start"))
+    unbroken = site.build(seed=1, overwrite=True)
+    new = unbroken.table(["id"])
+
+    def stopping(write):
+        def counted(*arguments):
+            if next(writes_left, None) is None:
+                raise KeyboardInterrupt
+            return write(*arguments)
+
+        return counted
+
+    for stop in itertools.count():
+        shutil.rmtree(site.out)
+        shutil.copytree(start, site.out)
+        writes_left = iter(range(stop))
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            for name in ("write", "put", "move", "remove"):
+                patch.setattr(Folder, name, stopping(getattr(Folder, name)))
+            site.build(seed=1, overwrite=True)
+            break
+        assert Dataset.open(site.out).table(["id"]) in (old, new)
+        assert site.build(seed=1, overwrite=True).manifest.files == unbroken.manifest.files
+        assert verify(site.out) == []
+    assert stop > 20
+
+
 def test_a_deleted_file_is_made_again(site):
     part = site.build().manifest.files[0]
     (site.out / part.path).unlink()
@@ -164,7 +229,7 @@ def test_the_failure_budget_stops_a_build_as_soon_as_it_is_known_to_be_spent(sit
         spoil(site.inputs / "photos" / name)
     with pytest.raises(RunError, match=r"2 of 4 photos(.|\n)*p0.png"):
         site.build()
-    assert site.built() == built and not (site.out / "manifest.json").exists()
+    assert sorted(set(site.built())) == built and not (site.out / "manifest.json").exists()
     assert site.build(**{"limits.failure_budget": 0.5}).manifest.counts.bad_photos == 2
 
 

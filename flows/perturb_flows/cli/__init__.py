@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from perturb.errors import InputError, RunError
-from perturb_flows.cli import build, demo, evaluate, score, serve, train, verify
+from perturb_flows.cli import build, demo, evaluate, schedule, score, serve, train, verify
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -41,6 +41,7 @@ app.command()(evaluate.evaluate)
 app.command()(score.score)
 app.command()(score.compare)
 app.command()(train.train)
+app.command()(schedule.schedule)
 app.command()(serve.serve)
 
 

@@ -1,0 +1,52 @@
+"""`perturb schedule`."""
+
+from typing import Annotated, Any
+
+import typer
+
+
+def _option(metavar: str, help: str, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, **limits)
+
+
+def schedule(
+    recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or a shipped name.")],
+    cron: Annotated[str, _option("EXPR", "When to run, such as '0 3 * * *'.")],
+    out: Annotated[str, _option("DIR", "A folder or s3:// URL for the dated versions and `latest`.")],
+    settings: Annotated[
+        list[str] | None, _option("KEY=VALUE", "Set a key of the recipe, such as images=DIR.", "--set")
+    ] = None,
+    model: Annotated[list[str] | None, _option("[NAME=]SPEC", "A model to evaluate. Repeatable.")] = None,
+    model_set: Annotated[list[str] | None, _option("KEY=VALUE", "As `perturb evaluate --set`.")] = None,
+    evaluate_limit: Annotated[int | None, _option("N", "Ask about this many photos.", min=1)] = None,
+    baseline: Annotated[
+        str | None, _option("NAME", "Fail when a model scores worse than this one, beyond the interval.")
+    ] = None,
+    max_yield_drop: Annotated[
+        float | None, _option("PERCENT", "Fail when a split's rows per photo fall by more.", min=0, max=100)
+    ] = None,
+    retries: Annotated[int, _option("N", "Further attempts at a step that fails.", min=0)] = 2,
+    retry_delay: Annotated[float, _option("SECONDS", "The wait between attempts.", min=0)] = 60,
+    timezone: Annotated[str, _option("ZONE", "The time zone of --cron.")] = "UTC",
+    name: Annotated[str | None, _option("TEXT", "The deployment's name. Default: the recipe's.")] = None,
+) -> None:
+    """Build, evaluate and report on a schedule, as a Prefect deployment. It serves until stopped."""
+    from perturb.recipes import parse_setting
+    from perturb_flows import schedule_options, scheduling
+    from perturb_flows.cli.evaluate import key_and_value
+
+    scheduling.schedule(
+        recipe,
+        out,
+        cron,
+        overrides=dict(map(parse_setting, settings or ())),
+        models=schedule_options.named_models(model or ()),
+        model_settings=dict(map(key_and_value, model_set or ())),
+        evaluate_limit=evaluate_limit,
+        baseline=baseline,
+        max_yield_drop=max_yield_drop,
+        retries=retries,
+        retry_delay=retry_delay,
+        timezone=timezone,
+        name=name,
+    )

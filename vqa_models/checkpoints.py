@@ -123,7 +123,7 @@ class CheckpointModel:
 def _weights(folder: Path) -> Path:
     if not (folder / WEIGHTS_FILE).is_file():
         raise InputError(
-            f"{folder} has no {WEIGHTS_FILE}: its training did not finish. Run `perturb train` again to resume."
+            f"{folder} has no {WEIGHTS_FILE}: its training did not finish. Resume it with `perturb train`."
         )
     return folder / WEIGHTS_FILE
 

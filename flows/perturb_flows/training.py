@@ -173,7 +173,8 @@ def _check_same_run(out: Path, earlier: Card, card: Card) -> None:
     changes += ["the backbone or detector was another"] * (earlier.revisions != card.revisions)
     if changes:
         raise InputError(
-            f"{out} holds another run: {'; '.join(changes)}. Give another --out, or replace it with --overwrite."
+            f"{out} holds another run: {'; '.join(changes)}. "
+            "Give another --out, or replace it with --overwrite."
         )
 
 

@@ -12,17 +12,11 @@ from perturb.hashing import digest, sha256
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.locate import Detection
 from perturb.imaging.outlines import to_mask, to_rle
-from perturb.imaging.weights import model_revision
+from perturb.imaging.weights import SYNTHETIC, model_revision
 from perturb.records import Box, Rle
 from perturb.settings import Compute, DetectorSettings, SegmenterSettings
 from perturb.store.folder import Folder
-
-SYNTHETIC_DETECTOR = "synthetic"
-
-
-def detector_revision(model: str) -> str:
-    """The synthetic world's detector has no weights."""
-    return "1" if model == SYNTHETIC_DETECTOR else model_revision(model)
+from perturb.synthetic import seeing
 
 
 def cache_folder(compute: Compute) -> str:
@@ -56,6 +50,9 @@ class RememberingDetector(_Remembering):
     _settings: DetectorSettings
 
     def detect(self, image: Rgb, names: Sequence[str], long_side: int) -> list[Detection]:
+        if self._settings.model == SYNTHETIC:
+            return seeing.detect(image, names)
+
         def run() -> list[Any]:
             from perturb.imaging.owlvit import load_detector
 
@@ -70,6 +67,9 @@ class RememberingSegmenter(_Remembering):
     _settings: SegmenterSettings
 
     def segment(self, image: Rgb, boxes_xyxy: Sequence[Box]) -> list[Mask]:
+        if self._settings.model == SYNTHETIC:
+            return seeing.segment(image, boxes_xyxy)
+
         def run() -> list[Any]:
             from perturb.imaging.segment import load_segmenter
 

@@ -7,6 +7,9 @@ from pathlib import Path
 from perturb.errors import InputError
 from perturb.hashing import digest
 
+SYNTHETIC = "synthetic"
+"""The detector and the segmenter of the synthetic world, which have no weights."""
+
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _WEIGHT_SUFFIXES = (".pth", ".pt", ".onnx", ".ckpt", ".safetensors", ".bin")
 # A transformers model has the first, a diffusers pipeline the second.
@@ -19,6 +22,8 @@ def model_revision(model: str) -> str:
     A hub model that is in the cache keeps its cached commit, so this works offline.
     Pass the commit on as `revision` to load exactly these weights.
     """
+    if model == SYNTHETIC:
+        return "1"
     path = local_weights(model)
     if path is None:
         return _cached_commit(model) or _fetch_commit(model)

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from perturb.imaging.arrays import Rgb
 from perturb.imaging.locate import distinct_objects
-from perturb.imaging.remembered import RememberingDetector, detector_revision
+from perturb.imaging.remembered import RememberingDetector
+from perturb.imaging.weights import model_revision
 from perturb.meaning.lexicon_files import load_lexicon
 from perturb.settings import Compute, DetectorSettings
 from vqa_models.training.settings import VisionSettings
@@ -22,7 +23,7 @@ class RegionFinder:
 
     @cached_property
     def revision(self) -> str:
-        return detector_revision(self._settings.detector)
+        return model_revision(self._settings.detector)
 
     @cached_property
     def names(self) -> list[str]:

@@ -1,0 +1,69 @@
+"""A detector and a segmenter for the world's things. They read pixels, and know nothing of the state."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.locate import Detection
+from perturb.records import Box
+from perturb.synthetic.drawing import PAINTS, silhouette
+from perturb.synthetic.state import NAMES
+
+_MIN_SATURATION, _MIN_VALUE = 140, 60
+_MIN_PIXELS = 60
+_MIN_LIKENESS = 0.7
+_TEMPLATE_SIDE = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """`likeness` is the overlap with the class's outline, from 0 to 1."""
+
+    name: str
+    color: str
+    box_xyxy: Box
+    likeness: float
+
+
+def things_in(image: Rgb) -> Iterator[Seen]:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(_coloured(image).astype(np.uint8))
+    for label, (left, top, width, height, area) in enumerate(stats.tolist()):
+        if not label or area < _MIN_PIXELS:
+            continue
+        window = np.s_[top : top + height, left : left + width]
+        inside = labels[window] == label
+        shape = cv2.resize(inside.astype(np.float32), (_TEMPLATE_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+        overlaps = np.minimum(shape, _templates()).sum((2, 3)) / np.maximum(shape, _templates()).sum((2, 3))
+        likeness, name = max(zip(overlaps.max(1).tolist(), NAMES, strict=True))
+        if likeness >= _MIN_LIKENESS:
+            mean = image[window][inside].mean(0)
+            color = max(PAINTS, key=lambda paint: mean @ PAINTS[paint] / np.linalg.norm(PAINTS[paint]))
+            yield Seen(name, color, (left, top, left + width, top + height), round(likeness, 4))
+
+
+def detect(image: Rgb, names: Sequence[str]) -> list[Detection]:
+    found = [Detection(one.name, one.box_xyxy, one.likeness) for one in things_in(image) if one.name in names]
+    return sorted(found, key=lambda detection: -detection.score)
+
+
+def segment(image: Rgb, boxes_xyxy: Sequence[Box]) -> list[Mask]:
+    coloured = _coloured(image)
+    y, x = np.ogrid[: image.shape[0], : image.shape[1]]
+    return [coloured & (x0 <= x) & (x < x1) & (y0 <= y) & (y < y1) for x0, y0, x1, y1 in boxes_xyxy]
+
+
+def _coloured(image: Rgb) -> Mask:
+    hsv = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_RGB2HSV)
+    return (hsv[..., 1] >= _MIN_SATURATION) & (hsv[..., 2] >= _MIN_VALUE)
+
+
+@cache
+def _templates() -> NDArray[np.float32]:
+    """Classes x (plain, mirrored) x side x side."""
+    shapes = np.stack([silhouette(name, _TEMPLATE_SIDE) for name in NAMES]).astype(np.float32) / 255
+    return np.stack([shapes, shapes[..., ::-1]], axis=1)

@@ -4,7 +4,7 @@ Boxes are `(x0, y0, x1, y1)` in pixels of the upright photo, after any EXIF or s
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -26,6 +26,9 @@ class Split(StrEnum):
     def is_control(self) -> bool:
         return self.startswith("control_")
 
+
+WHOLE_BACKGROUND = "remove_background"
+"""How `edit_kind` starts on a row that has lost all its background objects at once."""
 
 GRE_SPLITS = (Split.GENERALIZABILITY, Split.ROBUSTNESS, Split.EXTENSIBILITY)
 
@@ -120,11 +123,18 @@ class Question:
     answers: tuple[str, ...]
     origin: Origin = Origin.ASKED
     options: tuple[str, ...] = ()
-    program: tuple[Mapping[str, Any], ...] = ()
+    program: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
     structural_type: str | None = None
     semantic_type: str | None = None
     caption: str | None = None
     history: tuple[Turn, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class GqaQuestion(Question):
+    """`object_ids` are those that GQA's annotations and program point at. `program` holds none."""
+
+    object_ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

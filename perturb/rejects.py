@@ -1,9 +1,9 @@
 """Why a question got no row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from perturb.records import Split
+from perturb.records import Question, Split
 
 
 class Reason(StrEnum):
@@ -21,7 +21,11 @@ class Reason(StrEnum):
 
     BAD_PHOTO = "bad_photo", "read", "The photo is missing, damaged, too large or unlike its annotations."
     NO_ANSWER = "no_answer", "read", "The input gives the question no answer."
+    NO_SCENE_GRAPH = "no_scene_graph", "read", "The photo's scene graph is missing or malformed."
 
+    BAD_PROGRAM = "bad_program", "plan", "The question has no program, or one with an unknown operation."
+    BOX_OUTSIDE = "box_outside", "plan", "The box of an object that the question needs is outside the photo."
+    UNDECIDED = "undecided", "plan", "The program gives no answer on the scene graph."
     ANNOTATORS_DISAGREE = "annotators_disagree", "plan", "The people who answered do not agree."
     UNKNOWN_WORD = "unknown_word", "plan", "The question or answer has a word that the lexicon lacks."
     UNKNOWN_FORM = "unknown_form", "plan", "The words are known, but not what the sentence asks."
@@ -61,3 +65,13 @@ class Reject:
     detail: str = ""
     target_class: str | None = None
     question: str | None = None
+    structural_type: str | None = None
+    semantic_type: str | None = None
+
+    def about(self, question: Question) -> "Reject":
+        return replace(
+            self,
+            question=question.text,
+            structural_type=question.structural_type,
+            semantic_type=question.semantic_type,
+        )

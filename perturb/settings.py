@@ -19,6 +19,7 @@ class Inputs(Section):
     images: str | None = None
     instances: str | None = None
     masks: str | None = None
+    scene_graphs: str | None = None
     objects: tuple[str, ...] = ()
     scenes: tuple[str, ...] = ()
     lexicon: tuple[str, ...] = ()
@@ -30,6 +31,11 @@ class Variants(Section):
     scenes: int = Field(default=3, ge=1)
     scene_classes: int = Field(default=3, ge=1)
     removals: int = Field(default=2, ge=1)
+
+
+class GqaSettings(Section):
+    background: Literal["all", "single", "both"] = "both"
+    large_holes: Literal["grey", "blur", "reject"] = "reject"
 
 
 class DetectorSettings(Section):
@@ -81,7 +87,7 @@ class Compute(Section):
 
 class Recipe(Section):
     name: str = "custom"
-    planner: Literal["claims", "paper", "dialog"] = "claims"
+    planner: Literal["claims", "programs", "paper", "dialog"] = "claims"
     splits: tuple[Split, ...] = GRE_SPLITS
     controls: bool = True
     probes: bool = True
@@ -92,6 +98,7 @@ class Recipe(Section):
     jpeg_quality: int = Field(default=95, ge=95, le=100)
     inputs: Inputs = Inputs()
     variants: Variants = Variants()
+    gqa: GqaSettings = GqaSettings()
     detector: DetectorSettings = DetectorSettings()
     segmenter: SegmenterSettings = SegmenterSettings()
     inpainter: InpainterSettings = InpainterSettings()

@@ -2,13 +2,13 @@
 
 import io
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from PIL import Image
 
 from perturb.errors import InputError
+from perturb.meaning.programs.steps import without_leaks
 from perturb.records import Turn
 from perturb.store.dataset import Dataset
 from vqa_models.prompts import render_prompt
@@ -16,7 +16,6 @@ from vqa_models.protocol import Request
 
 _TEXT_COLUMNS = ("id", "image_sha256", "question", "options", "caption", "history", "program")
 _PICTURE_COLUMNS = ("image", "kept_boxes", "removed_boxes")
-_OBJECT_IDS = re.compile(r"\s*\((?:-|[\d,\s]+)\)\s*")
 
 
 def request_batches(
@@ -39,16 +38,6 @@ def request_batches(
         yield batch
 
 
-def without_leaks(program: Sequence[Mapping[str, Any]]) -> tuple[Mapping[str, Any], ...]:
-    """GQA lists the right option first, and writes `(-)` for an object that is not there."""
-
-    def argument(text: str) -> str:
-        parts = _OBJECT_IDS.sub("", text).split(",")
-        return ",".join("|".join(sorted(one.strip() for one in part.split("|"))) for part in parts)
-
-    return tuple({**step, "argument": argument(step.get("argument", ""))} for step in program)
-
-
 def _request(row: Mapping[str, Any], template: str, image: Image.Image | None) -> Request:
     options = tuple(row["options"] or ())
     history = tuple(Turn(**turn) for turn in row["history"] or ())
@@ -60,6 +49,7 @@ def _request(row: Mapping[str, Any], template: str, image: Image.Image | None) -
         id=row["id"],
         question=row["question"],
         prompt=render_prompt(template, row["question"], options, row["caption"], history),
+        open_prompt=render_prompt(template, row["question"], (), row["caption"], history),
         image=image,
         image_sha256=row["image_sha256"] if image else None,
         options=options,

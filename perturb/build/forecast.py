@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from perturb.build.perceive import renamed
+from perturb.build.perceive import known_layout
 from perturb.build.workshop import Tools
 from perturb.edits.balance import settle
 from perturb.edits.casting import IdealCasting
-from perturb.edits.layout import Layout
 from perturb.edits.plan import PlannedRow, SwapScene
 from perturb.records import Photo, Split
 from perturb.rejects import Reason, Reject
@@ -36,9 +35,7 @@ def forecast(recipe: Recipe, photos: Sequence[Photo]) -> Forecast:
         total.questions += len(photo.questions)
         unseen = photo.instances is None
         total.photos_needing_detector += unseen and bool(tools.planner.wanted(photo))
-        layout = Layout(
-            photo.size_wh or _ASSUMED_SIZE, renamed(photo.instances or (), tools.lexicon), tools.lexicon
-        )
+        layout = known_layout(photo, photo.size_wh or _ASSUMED_SIZE, tools)
         by_question: dict[str, list[PlannedRow]] = defaultdict(list)
         for plan in dict.fromkeys(tools.planner.plan(photo, layout, casting)):
             if isinstance(plan, PlannedRow):

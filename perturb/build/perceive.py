@@ -7,11 +7,14 @@ from scipy.ndimage import binary_fill_holes
 
 from perturb.build.second_look import confirmed, without_false_alarms
 from perturb.build.workshop import Tools
+from perturb.edits.gqa.planner import ProgramPlanner
+from perturb.edits.gqa.things import Things
 from perturb.edits.layout import Layout
 from perturb.imaging.arrays import Rgb
 from perturb.imaging.boxes import iou
 from perturb.imaging.locate import distinct_objects
 from perturb.imaging.outlines import mask_box, to_rle
+from perturb.imaging.shapes import instance_mask, union
 from perturb.meaning.lexicon import Lexicon
 from perturb.records import Instance, Photo
 
@@ -35,6 +38,10 @@ def classes_to_mask(photo: Photo, wanted: frozenset[str], tools: Tools) -> froze
 
 def perceive(image: Rgb, photo: Photo, wanted: frozenset[str], tools: Tools) -> Layout:
     """`photo.instances` must be in the frame of `image`."""
+    if isinstance(tools.planner, ProgramPlanner) and photo.instances is not None:
+        return _perceive_graph(
+            image, tools.planner.things(photo, (image.shape[1], image.shape[0])), wanted, tools
+        )
     instances = renamed(photo.instances or (), tools.lexicon)
     to_mask = classes_to_mask(photo, wanted, tools)
     sightings = None
@@ -56,6 +63,31 @@ def perceive(image: Rgb, photo: Photo, wanted: frozenset[str], tools: Tools) -> 
     instances = outlined(image, instances, tools) if wanted else instances
     layout = Layout(size_wh, instances, tools.lexicon, sightings)
     return without_false_alarms(layout, image, tools.detector) if tools.planner.checked else layout
+
+
+def known_layout(photo: Photo, size_wh: tuple[int, int], tools: Tools) -> Layout:
+    """The layout that annotations alone give, with no model run."""
+    if isinstance(tools.planner, ProgramPlanner):
+        wholes = [thing.whole for thing in tools.planner.things(photo, size_wh).maskable]
+        return Layout(size_wh, wholes, tools.lexicon)
+    return Layout(size_wh, renamed(photo.instances or (), tools.lexicon), tools.lexicon)
+
+
+def _perceive_graph(image: Rgb, things: Things, wanted: frozenset[str], tools: Tools) -> Layout:
+    """Each thing's outline takes in those of its parts. One that the segmenter misses is left out."""
+    size_wh = things.graph.size_wh
+    if not wanted:
+        return Layout(size_wh, (), tools.lexicon)
+    members = [member for thing in things.maskable for member in thing.members]
+    masks = {one.id: instance_mask(one, size_wh) for one in outlined(image, members, tools)}
+    instances = [
+        replace(thing.whole, outline=to_rle(mask), box_xyxy=mask_box(mask))
+        for thing in things.maskable
+        if thing.whole.id in masks
+        for mask in [union((masks[id_] for id_ in thing.ids if id_ in masks), image.shape)]
+    ]
+    sightings = tools.detector.detect(image, sorted({*wanted, *tools.lexicon.detected}), _PHOTO_SIDE)
+    return Layout(size_wh, instances, tools.lexicon, sightings)
 
 
 def outlined(image: Rgb, instances: list[Instance], tools: Tools) -> list[Instance]:

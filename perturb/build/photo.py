@@ -2,17 +2,20 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import get_args
 
 from perturb.build.perceive import perceive
 from perturb.build.rows import Encoded, RowWriter
 from perturb.build.workshop import Workshop
+from perturb.checks.foreground import untouched
 from perturb.checks.inspector import Check, Inspector
 from perturb.edits.balance import settle
 from perturb.edits.casting import BankCasting
-from perturb.edits.plan import Edit, PlannedRow
+from perturb.edits.plan import Edit, PlainFill, PlannedRow, RemoveRegions
 from perturb.errors import BadPhotoError
 from perturb.imaging import looks
 from perturb.imaging.arrays import Mask, Rgb
@@ -26,6 +29,9 @@ from perturb.sources.images import load_photo
 from perturb.store.schema import Row
 
 __all__ = ["PhotoResult", "Workshop", "build_photo"]
+
+Studio = Callable[[PlainFill | None], tuple[Painter, Inspector]]
+"""The painter and the inspector for a plain fill, or for the recipe's inpainter."""
 
 
 @dataclass
@@ -49,10 +55,9 @@ def build_photo(photo: Photo, workshop: Workshop) -> PhotoResult:
         with result.timing("read"):
             loaded = load_photo(photo, recipe.limits.max_pixels)
     except BadPhotoError as error:
-        ids = [question.id for question in photo.questions] or [photo.id]
-        return PhotoResult(
-            rejects=[Reject(each, photo.id, None, Reason.BAD_PHOTO, str(error)) for each in ids]
-        )
+        whole = Reject(photo.id, photo.id, None, Reason.BAD_PHOTO, str(error))
+        each = [replace(whole, source_id=question.id).about(question) for question in photo.questions]
+        return PhotoResult(rejects=each or [whole])
     photo = replace(photo, instances=loaded.instances)
     with result.timing("perceive"):
         layout = perceive(loaded.rgb, photo, workshop.planner.wanted(photo), workshop)
@@ -70,37 +75,46 @@ def build_photo(photo: Photo, workshop: Workshop) -> PhotoResult:
         plans = list(dict.fromkeys(workshop.planner.plan(photo, layout, casting)))
     result.rejects = [plan for plan in plans if isinstance(plan, Reject)]
 
-    def fill(image: Rgb, mask: Mask, protect: Mask, avoid: Mask) -> Filled:
-        with result.timing("inpaint"):
-            return workshop.fill(image, mask, protect, avoid)
+    @cache
+    def studio(plain: PlainFill | None) -> tuple[Painter, Inspector]:
+        def fill(image: Rgb, mask: Mask, protect: Mask, avoid: Mask) -> Filled:
+            with result.timing("inpaint"):
+                return workshop.fill(image, mask, protect, avoid, plain)
 
-    painter = Painter(loaded.rgb, layout, workshop.bank, fill)
+        painter = Painter(loaded.rgb, layout, workshop.bank, fill)
+        plain_fill = (plain or recipe.inpainter.backend) in get_args(PlainFill)
+        return painter, Inspector(painter, workshop.detector, plain_fill=plain_fill)
+
     writer = RowWriter(photo, loaded.sha256, recipe.seed)
     planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
-    _finish(_render(planned, painter, workshop, writer, result), loaded.rgb, recipe, writer, result)
-    asked = {question.id: question.text for question in photo.questions}
-    result.rejects = [replace(reject, question=asked.get(reject.source_id)) for reject in result.rejects]
+    _finish(_render(planned, studio, workshop, writer, result), loaded.rgb, recipe, writer, result)
+    asked = {question.id: question for question in photo.questions}
+    result.rejects = [r.about(asked[r.source_id]) if r.source_id in asked else r for r in result.rejects]
     return result
 
 
 def _render(
-    planned: list[PlannedRow], painter: Painter, workshop: Workshop, writer: RowWriter, result: PhotoResult
+    planned: list[PlannedRow], studio: Studio, workshop: Workshop, writer: RowWriter, result: PhotoResult
 ) -> dict[PlannedRow, Row]:
     """The rows that pass their checks, in the plan's order. Each picture is painted and encoded once."""
-    plain_fill = workshop.recipe.inpainter.backend in ("grey", "blur")
-    inspector = Inspector(painter, workshop.detector, plain_fill=plain_fill)
     by_edit: dict[Edit, list[PlannedRow]] = defaultdict(list)
     for row in planned:
         by_edit[row.edit].append(row)
     passed: dict[PlannedRow, Row] = {}
     for edit, rows in by_edit.items():
+        painter, inspector = studio(edit.fill if isinstance(edit, RemoveRegions) else None)
         with result.timing("paint"):
             picture = painter.paint(edit)
         checks: dict[PlannedRow, list[Check]] = {row: [] for row in rows}
         if workshop.planner.checked:
             with result.timing("check"):
                 shared = _until_failure(inspector.of_picture(edit, picture))
-                checks = {row: _until_failure(shared, inspector.of_row(row, picture)) for row in rows}
+                checks = {
+                    row: _until_failure(
+                        shared, inspector.of_row(row, picture), untouched(row, picture, painter)
+                    )
+                    for row in rows
+                }
         encoded = None
         for row, made in checks.items():
             if made and not (last := made[-1]).passed:

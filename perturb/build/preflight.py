@@ -8,6 +8,7 @@ from perturb.edits.dialog import check_dialog_recipe
 from perturb.errors import InputError
 from perturb.imaging.inpaint import check_inpainter
 from perturb.imaging.weights import SYNTHETIC, local_weights, model_revision
+from perturb.meaning.programs.vocabulary_files import load_vocabulary
 from perturb.records import CONTROL_OF, GRE_SPLITS, Photo, Split
 from perturb.settings import Recipe
 from perturb.sources.objects import read_donor_photos
@@ -21,6 +22,10 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
             f"Recipe {recipe.name}: set `splits` to some of {', '.join(allowed)}. Originals and controls follow."
         )
     check_dialog_recipe(recipe, photos)
+    if recipe.planner == "programs" and not recipe.inputs.scene_graphs:
+        raise InputError(f"Recipe {recipe.name} needs GQA questions and their --scene-graphs.")
+    if recipe.inputs.scene_graphs and recipe.planner not in ("claims", "programs"):
+        raise InputError(f"Recipe {recipe.name} does not read scene graphs. Use gqa, gre or removal.")
     if not recipe.probes and not any(photo.questions for photo in photos):
         raise InputError(
             f"Recipe {recipe.name} needs questions. Give --questions, or use the `photos` recipe."
@@ -29,7 +34,7 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
         for path in paths:
             if not Folder(path).fs.exists(Folder(path).root):
                 raise InputError(f"{path}: no such folder. Check {flag}.")
-    Tools(recipe)
+    _ = Tools(recipe).planner  # Reads the lexicons.
     check_inpainter(recipe.inpainter)
     if recipe.compute.device not in ("auto", "cpu") and not recipe.compute.ray:
         from perturb.imaging.devices import resolve_device
@@ -39,6 +44,8 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
 
 def model_revisions(recipe: Recipe, photos: Sequence[Photo]) -> dict[str, str]:
     revisions = {model: model_revision(model) for model in _models(recipe, photos)}
+    if recipe.inputs.scene_graphs:
+        revisions["gqa_lexicon"] = load_vocabulary(recipe.inputs.lexicon).digest
     return revisions | {"lexicon": Tools(recipe).lexicon.digest}
 
 

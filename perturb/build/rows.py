@@ -1,8 +1,9 @@
 """From planned rows and their encoded pictures to the dataset's rows."""
 
+import json
 from dataclasses import dataclass, replace
 
-from perturb.edits.plan import Label, PlannedRow, Remove, Replace, SwapScene
+from perturb.edits.plan import Boxes, Label, PlannedRow, Remove, Replace, SwapScene
 from perturb.hashing import digest, sha256
 from perturb.records import Expect, GroundedBy, Photo, Question, Split
 from perturb.store.schema import Row
@@ -24,9 +25,13 @@ class RowWriter:
     seed: int
 
     def original(self, planned: PlannedRow, picture: Encoded) -> Row:
-        return self._row(planned, Split.ORIGINAL, Label.same(planned.question), None, picture)
+        row = self._row(planned, Split.ORIGINAL, Label.same(planned.question), None, picture)
+        return _with_boxes(row, planned.original_boxes)
 
     def edited(self, planned: PlannedRow, picture: Encoded, checks: tuple[tuple[str, float], ...]) -> Row:
+        return _with_boxes(self._edited(planned, picture, checks), planned.boxes)
+
+    def _edited(self, planned: PlannedRow, picture: Encoded, checks: tuple[tuple[str, float], ...]) -> Row:
         edit = planned.edit
         row = replace(
             self._row(planned, planned.split, planned.label, edit, picture),
@@ -77,6 +82,7 @@ class RowWriter:
             question_type=planned.question_type,
             options=options or None,
             answer_index=options.index(label.answer) if label.answer in options else None,
+            program=json.dumps(question.program) if question.program else None,
             structural_type=question.structural_type,
             semantic_type=question.semantic_type,
             caption=question.caption,
@@ -88,6 +94,18 @@ class RowWriter:
         objects = edit.keep if isinstance(edit, SwapScene) else edit.site.targets
         detected = self.photo.instances is None or any(instance.score is not None for instance in objects)
         return GroundedBy.DETECTOR if detected else GroundedBy.ANNOTATION
+
+
+def _with_boxes(row: Row, boxes: Boxes | None) -> Row:
+    if boxes is None:
+        return row
+    return replace(
+        row,
+        kept_boxes=boxes.kept,
+        removed_boxes=boxes.removed,
+        referred_boxes=boxes.referred,
+        grounded_boxes=boxes.grounded,
+    )
 
 
 def _licenses(*stated: str | None) -> tuple[str, ...]:

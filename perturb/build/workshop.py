@@ -6,19 +6,21 @@ from functools import cached_property
 from perturb.banks.bank import Bank
 from perturb.edits.by_claims import ClaimsPlanner
 from perturb.edits.dialog import DialogPlanner
+from perturb.edits.gqa.planner import ProgramPlanner
 from perturb.edits.paper import PaperPlanner
-from perturb.edits.plan import Planner
+from perturb.edits.plan import PlainFill, Planner
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.inpaint import Filled, Inpainter, load_inpainter, remove
 from perturb.imaging.locate import Detector
 from perturb.imaging.remembered import RememberingDetector, RememberingSegmenter
 from perturb.meaning.lexicon import Lexicon
 from perturb.meaning.lexicon_files import load_lexicon
-from perturb.settings import Recipe
+from perturb.settings import Compute, InpainterSettings, Recipe
 
 _PLANNERS: dict[str, Callable[[Recipe, Lexicon], Planner]] = {
     "claims": ClaimsPlanner,
     "paper": PaperPlanner,
+    "programs": ProgramPlanner,
     "dialog": DialogPlanner,
 }
 
@@ -34,14 +36,21 @@ class Tools:
 
     @cached_property
     def planner(self) -> Planner:
-        return _PLANNERS[self.recipe.planner](self.recipe, self.lexicon)
+        """With scene graphs, programs take the place of text claims."""
+        name = self.recipe.planner
+        by_programs = name == "claims" and self.recipe.inputs.scene_graphs
+        return _PLANNERS["programs" if by_programs else name](self.recipe, self.lexicon)
 
     @cached_property
     def inpainter(self) -> Inpainter:
         return load_inpainter(self.recipe.inpainter, self.recipe.compute)
 
-    def fill(self, image: Rgb, mask: Mask, protect: Mask, avoid: Mask) -> Filled:
-        return remove(image, mask, self.inpainter, self.recipe.inpainter, protect=protect, avoid=avoid)
+    def fill(
+        self, image: Rgb, mask: Mask, protect: Mask, avoid: Mask, plain: PlainFill | None = None
+    ) -> Filled:
+        settings = self.recipe.inpainter
+        inpainter = load_inpainter(InpainterSettings(backend=plain), Compute()) if plain else self.inpainter
+        return remove(image, mask, inpainter, settings, protect=protect, avoid=avoid)
 
 
 class Workshop(Tools):

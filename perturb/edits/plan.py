@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from perturb.banks.bank import Cutout, Scene
 from perturb.edits.layout import Layout
-from perturb.records import Expect, Instance, Photo, Question, Split
+from perturb.records import WHOLE_BACKGROUND, Box, Expect, Instance, Photo, Question, Split
 from perturb.rejects import Reject
 
 Objects = tuple[Instance, ...]
@@ -67,6 +67,22 @@ class Remove:
         return "decoy_hole" if self.decoy else "remove"
 
 
+PlainFill = Literal["grey", "blur"]
+
+
+@dataclass(frozen=True, slots=True)
+class RemoveRegions(Remove):
+    """A removal planned on a scene graph. `whole` takes all the background; `fill` replaces the inpainter."""
+
+    whole: bool = False
+    fill: PlainFill | None = None
+
+    @property
+    def kind(self) -> str:
+        kind = "decoy_hole" if self.decoy else WHOLE_BACKGROUND if self.whole else "remove"
+        return f"{kind}_{self.fill}" if self.fill else kind
+
+
 Edit = Replace | SwapScene | Remove
 
 
@@ -89,6 +105,16 @@ UNANSWERABLE = Label(None, (), Expect.UNANSWERABLE)
 
 
 @dataclass(frozen=True, slots=True)
+class Boxes:
+    """The edit at object level: a scene graph's boxes, by what the edit and the program make of them."""
+
+    kept: tuple[Box, ...]
+    removed: tuple[Box, ...]
+    referred: tuple[Box, ...]
+    grounded: tuple[Box, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class PlannedRow:
     """`kept` are the objects that the label needs, which the checks must find intact."""
 
@@ -99,6 +125,8 @@ class PlannedRow:
     target_class: str | None = None
     kept: Objects = ()
     question_type: str | None = None
+    boxes: Boxes | None = None
+    original_boxes: Boxes | None = None
 
 
 class Casting(Protocol):

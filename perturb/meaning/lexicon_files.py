@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from perturb.errors import InputError
 from perturb.meaning.lexicon import Entries, Lexicon
+from perturb.meaning.programs.vocabulary_files import SECTION, holds_gqa_questions
 
 
 @cache
@@ -19,7 +21,7 @@ def load_lexicon(paths: tuple[str, ...] = (), classes: tuple[str, ...] = ()) -> 
     for shipped in sorted(files("perturb_data").joinpath("lexicon").iterdir(), key=lambda file: file.name):
         if shipped.is_file():
             _merge(merged, _parse(shipped.read_bytes(), shipped.name))
-    for path in paths:
+    for path in filterfalse(holds_gqa_questions, paths):
         try:
             _merge(merged, _parse(Path(path).read_bytes(), path))
         except OSError as error:
@@ -39,6 +41,8 @@ def _parse(content: bytes, name: str) -> dict[str, Any]:
     try:
         # The base loader leaves "on" and "no" as words.
         sections = yaml.load(content, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        if isinstance(sections, dict):
+            sections.pop(SECTION, None)
         return Entries.model_validate(sections).model_dump(exclude_unset=True)
     except yaml.YAMLError as error:
         raise InputError(f"{name}: this lexicon is not valid YAML. Mend it here: {error}") from None

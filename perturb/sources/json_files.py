@@ -32,6 +32,14 @@ class JsonFile:
                 raise InputError(f"{where} is {record!r:.40}. Make it an object with named fields.")
             yield where, record
 
+    def members(self) -> Iterator[tuple[str, Any]]:
+        """Each key of the top-level object, with its value."""
+        if self._whole is None:
+            with self._stream() as stream:
+                yield from ijson.kvitems(stream, "", use_float=True)
+        elif isinstance(self._whole, dict):
+            yield from self._whole.items()
+
     def value(self, key: str) -> Any:
         """The value at a path such as `data.answers`, or None."""
         if (found := self._whole) is not None:

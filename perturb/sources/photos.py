@@ -14,6 +14,7 @@ from perturb.sources import files
 from perturb.sources.coco import CocoFile, find_coco_files, path_matcher
 from perturb.sources.folders import Folder
 from perturb.sources.formats import Format, find_document, recognise
+from perturb.sources.gqa import read_gqa
 from perturb.sources.masks import attach_masks
 from perturb.sources.parquet import read_parquet
 from perturb.sources.questions import Entry, group_by_photo
@@ -34,8 +35,8 @@ class Source:
 class Reading:
     """One pass over the inputs: the files found for each role, and the images folder once it is needed."""
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.inputs = inputs
+    def __init__(self, inputs: Inputs, pictures: bool = True) -> None:
+        self.inputs, self.pictures = inputs, pictures
         self.documents: dict[str, list[ImageRef]] = {}
 
     @cached_property
@@ -49,8 +50,11 @@ class Reading:
         return Folder(posixpath.dirname(table.path))
 
 
-def read_photos(inputs: Inputs, limit: int | None) -> Source:
-    reading = Reading(inputs)
+def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> Source:
+    """Without `pictures` the caller reads only text, and the photos need not be there."""
+    reading = Reading(inputs, pictures)
+    if inputs.scene_graphs or (inputs.questions and _is_gqa(inputs.questions)):
+        return _read_gqa(reading, limit)
     named: dict[str, str] = {}
     photos, rejects = group_by_photo(_checked(_entries(reading), reading, named), limit)
     if inputs.instances:
@@ -61,6 +65,24 @@ def read_photos(inputs: Inputs, limit: int | None) -> Source:
         photos = attach_masks(photos, named, Folder(inputs.masks))
     hashes = {role: _hash(refs) for role, refs in reading.documents.items()}
     return Source(tuple(photos), tuple(rejects), hashes)
+
+
+def _is_gqa(path: str) -> bool:
+    return not files.is_folder(path) and Format.GQA_QUESTIONS in map(recognise, files.documents(path))
+
+
+def _read_gqa(reading: Reading, limit: int | None) -> Source:
+    inputs = reading.inputs
+    if not (inputs.questions and inputs.images) or inputs.answers or inputs.instances or inputs.masks:
+        raise InputError(
+            "GQA is read from --questions, --scene-graphs and --images. "
+            "Give those, and no --answers, --instances or --masks."
+        )
+    refs = {"questions": find_document(inputs.questions, "--questions", [Format.GQA_QUESTIONS])[0]}
+    if path := inputs.scene_graphs:
+        refs["scene_graphs"] = find_document(path, "--scene-graphs", [Format.GQA_SCENE_GRAPHS])[0]
+    photos, rejects = read_gqa(refs["questions"], refs.get("scene_graphs"), reading.images, limit)
+    return Source(tuple(photos), tuple(rejects), {role: _hash([ref]) for role, ref in refs.items()})
 
 
 def _vqa(reading: Reading, refs: list[ImageRef], _kind: Format) -> Iterable[Entry]:
@@ -74,7 +96,7 @@ def _vqa(reading: Reading, refs: list[ImageRef], _kind: Format) -> Iterable[Entr
 
 
 def _visdial(reading: Reading, refs: list[ImageRef], _kind: Format) -> Iterable[Entry]:
-    if reading.inputs.answers or not reading.inputs.images:
+    if reading.inputs.answers or (reading.pictures and not reading.inputs.images):
         raise InputError(
             f"{reading.inputs.questions} holds VisDial dialogs. Give --images, and no --answers."
         )
@@ -146,7 +168,7 @@ def _checked(entries: Iterable[Entry], reading: Reading, named: dict[str, str]) 
         raise InputError(f"{reading.inputs.questions} holds no questions. Add at least one.")
     if first is None:
         raise InputError(f"{reading.inputs.images} holds no photos. Point --images at JPEG or PNG files.")
-    if not found:
+    if not found and reading.pictures:
         raise InputError(
             f"{reading.images.path} holds none of the {len(named)} photos in the questions, such as "
             f"{first.file_name} ({first.where}). Point --images at their folder."

@@ -14,10 +14,13 @@ def build(
         str, typer.Argument(metavar="RECIPE", help="A YAML file, or a shipped name such as gre or gre-paper.")
     ],
     out: Annotated[str | None, _option("DIR", "The dataset's folder. Required, except in a dry run.")] = None,
-    questions: Annotated[str | None, _option("FILE", "VQA JSON, CSV, TSV, JSON Lines or Parquet.")] = None,
+    questions: Annotated[
+        str | None, _option("FILE", "VQA or GQA JSON, CSV, TSV, JSON Lines or Parquet.")
+    ] = None,
     answers: Annotated[str | None, _option("FILE", "VQA annotations.")] = None,
     images: Annotated[str | None, _option("DIR", "The photos.")] = None,
     instances: Annotated[str | None, _option("FILE", "COCO instances. Without, a detector runs.")] = None,
+    scene_graphs: Annotated[str | None, _option("FILE", "GQA scene graphs of the photos.")] = None,
     masks: Annotated[str | None, _option("DIR", "Your own masks of the photos' objects.")] = None,
     objects: Annotated[
         list[str] | None, _option("PATH", "Donors: Open Images, a COCO root or class folders. Repeatable.")
@@ -47,6 +50,7 @@ def build(
         "answers": answers,
         "images": images,
         "instances": instances,
+        "scene_graphs": scene_graphs,
         "masks": masks,
         "objects": objects or None,
         "scenes": scenes or None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import Any, TypeVar
 
 from perturb.meaning.programs.facts import Facts
@@ -46,7 +46,7 @@ class Trace:
 
 
 def execute_program(semantic: Sequence[Mapping[str, Any]], scene_graph: Mapping[str, Any]) -> str | None:
-    """The answer that a GQA question's `semantic` list gives on its scene graph, or None if that is undecided.
+    """The answer that a GQA question's `semantic` list gives on its scene graph, or None if undecided.
 
     Raises InputError for a malformed program or graph.
     """
@@ -126,7 +126,8 @@ class _Machine:
         """The whole photo as an object, whose attributes are its place, room, location and weather."""
         graph, vocabulary = self.facts.graph, self.vocabulary
         places = [one.name for one in graph.objects if vocabulary.types_of(one.name) & {"place", "room"}]
-        skies = [one for one in graph.objects if one.name == "sky"]
+        places = [place for place in places if place not in vocabulary.entries.lesser_places] or places
+        skies = [one for one in graph.objects if vocabulary.singular(one.name) in ("sky", "cloud")]
         weather = [value for sky in skies for value in self.facts.values(sky, "weather")]
         if any("weather" in vocabulary.types_of(value) for value in graph.setting):
             weather = []
@@ -158,14 +159,16 @@ class _Machine:
     def _winner(self, comparative: str, one: Instance, other: Instance) -> str | None:
         """Comparatives list attributes and names from the most to the least."""
         scale = self.vocabulary.entries.comparatives.get(comparative, [])
-        ranks = [
-            next((at for at, word in enumerate(scale) if word in it.attributes), None)
-            or next((at for at, word in enumerate(scale) if word in (*it.attributes, it.name)), None)
-            for it in (one, other)
-        ]
+        ranks = [self._rank(it, scale) for it in (one, other)]
         if ranks[0] is None or ranks[1] is None or ranks[0] == ranks[1]:
             return None
         return one.name if ranks[0] < ranks[1] else other.name
+
+    def _rank(self, one: Instance, scale: list[str]) -> int | None:
+        """An attribute says more than a name."""
+        stated = (at for at, word in enumerate(scale) if word in one.attributes)
+        named = (at for at, word in enumerate(scale) if self.vocabulary.is_a(one.name, word))
+        return next(chain(stated, named), None)
 
     def _same(self, type_: str, inputs: list[Matches]) -> bool | None:
         if len(inputs) == 2:

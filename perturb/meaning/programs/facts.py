@@ -61,7 +61,7 @@ class Facts:
         return Fit.POSSIBLE if self.side(subject, other) == relation else None
 
     def side(self, subject: Instance, other: Instance) -> str | None:
-        """Left or right, where each box's centre lies beyond the other's."""
+        """Left or right, where both edges of one box lie beyond the other's."""
         (a0, _, a1, _), (b0, _, b1, _) = subject.box_xyxy, other.box_xyxy
         if a0 < b0 and a1 < b1:
             return LEFT_OF

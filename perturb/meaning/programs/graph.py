@@ -1,5 +1,6 @@
 """A scene graph: named boxes with attributes, and edges between them."""
 
+import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -45,7 +46,7 @@ def _instance(id_: str, record: Mapping[str, Any]) -> Instance:
         (x, y, x + width, y + height),
         attributes=tuple(map(_word, record.get("attributes") or ())),
         relations=tuple(
-            Relation(_word(edge["name"]), str(edge["object"]))
+            Relation(_word(edge["name"]), sys.intern(str(edge["object"])))
             for edge in (edges.values() if isinstance(edges, Mapping) else edges)
             if str(edge["object"]) != id_
         ),
@@ -53,4 +54,4 @@ def _instance(id_: str, record: Mapping[str, Any]) -> Instance:
 
 
 def _word(text: str) -> str:
-    return text.strip().lower()
+    return sys.intern(text.strip().lower())

@@ -96,6 +96,24 @@ def to_semantic(program: Iterable[Step]) -> list[dict[str, Any]]:
     ]
 
 
+def without_leaks(semantic: Iterable[Mapping[str, Any]]) -> tuple[Mapping[str, Any], ...]:
+    """GQA lists the right option first, and writes `(-)` for an object that is not there."""
+
+    def argument(text: object) -> object:
+        if not isinstance(text, str):
+            return text
+        parts = _OBJECT_IDS.sub("", text).split(",")
+        return ",".join("|".join(sorted(one.strip() for one in part.split("|"))) for part in parts)
+
+    return tuple({**step, "argument": argument(step.get("argument", ""))} for step in semantic)
+
+
+def object_ids(step: Mapping[str, Any]) -> list[str]:
+    """The ids in a step's argument. They may say what to leave unpainted, never what to answer."""
+    listed = _OBJECT_IDS.search(str(step.get("argument", "")))
+    return re.findall(r"\w+", listed[0]) if listed else []
+
+
 def _parse_step(record: Mapping[str, Any]) -> Step:
     match record:
         case {"operation": str(operation), "dependencies": [*dependencies], "argument": str(argument)}:

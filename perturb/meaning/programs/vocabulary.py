@@ -5,20 +5,25 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cache
 
+from pydantic import BaseModel, ConfigDict
+
 from perturb.hashing import digest
-from perturb.settings import Section
 
 Groups = dict[str, list[str]]
 _PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
 
 
-class GqaEntries(Section):
+class GqaEntries(BaseModel):
     """The sections under `gqa:` in a lexicon file. docs/gqa.md explains each."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     categories: Groups = {}
     synonyms: list[list[str]] = []
     plurals: dict[str, str] = {}
     anything: list[str] = []
+    broad: list[str] = []
+    lesser_places: list[str] = []
     attribute_types: Groups = {}
     attribute_synonyms: list[list[str]] = []
     comparatives: Groups = {}

@@ -57,13 +57,14 @@ gqa:
     weather: [clear, cloudless, cloudy, foggy, overcast, partly cloudy, rainy, stormy, sunny]
     location: [indoors, outdoors]
     room: [attic, bathroom, bedroom, dining room, kitchen, living room, office, pantry]
-    place: [airport, backyard, bakery, beach, cafe, cafeteria, cemetery, church, city, classroom, coffee shop,
-      courtyard, desert, display, dock, farm, field, forest, garage, garden, gas station, gym, hallway, hangar,
-      harbor, highway, hospital, hotel, hotel room, lake, lawn, library, lobby, mall, marina, market, meadow,
-      museum, ocean, orchard, park, parking lot, pasture, path, patio, pavement, pen, plain, pond, porch, railroad,
-      restaurant, restroom, river, road, roadside, runway, school, sea, shop, shore, sidewalk, skate park, stadium,
-      stage, station, store, street, supermarket, swimming pool, terminal, theater, town, train station, tunnel,
-      village, walkway, yard, zoo]
+    place: [airport, amusement park, auditorium, balcony, bus stop, intersection, lounge, pub, salon,
+      shopping center, swamp, temple, backyard, bakery, beach, cafe, cafeteria, cemetery, church, city, classroom,
+      coffee shop, courtyard, desert, display, dock, farm, field, forest, garage, garden, gas station, gym, hallway,
+      hangar, harbor, highway, hospital, hotel, hotel room, lake, lawn, library, lobby, mall, marina, market,
+      meadow, museum, ocean, orchard, park, parking lot, pasture, path, patio, pavement, pen, plain, pond, porch,
+      railroad, restaurant, restroom, river, road, roadside, runway, school, sea, shop, shore, sidewalk, skate park,
+      stadium, stage, station, store, street, supermarket, swimming pool, terminal, theater, town, train station,
+      tunnel, village, walkway, yard, zoo]
   attribute_synonyms:
     - [closed, shut]
     - [round, circular]
@@ -81,8 +82,8 @@ gqa:
     - [wood, hardwood]
     - [bare, leafless]
   comparatives:
-    younger: [baby, toddler, child, boy, girl, young, little, man, woman, lady, adult, old, elderly]
-    older: [elderly, old, adult, lady, woman, man, little, young, girl, boy, child, toddler, baby]
+    younger: [baby, toddler, child, young, adult, old, elderly]
+    older: [elderly, old, adult, young, child]
     larger: [giant, huge, large, small, little, tiny]
     smaller: [tiny, little, small, large, huge, giant]
     taller: [tall, short]

@@ -1,0 +1,1 @@
+"""Planning from a question's program and the photo's scene graph."""

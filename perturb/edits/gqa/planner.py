@@ -1,0 +1,122 @@
+"""The planner that derives each label by running the question's program on the edited scene graph."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from perturb.edits.decoy import decoy_site
+from perturb.edits.drafts import Drafter
+from perturb.edits.gqa.background import Removal, plan_background, protected
+from perturb.edits.gqa.claims import ask_of, claims_of
+from perturb.edits.gqa.evidence import Evidence, gather_evidence
+from perturb.edits.gqa.foreground import plan_foreground, sought_classes
+from perturb.edits.gqa.things import Things
+from perturb.edits.layout import Layout
+from perturb.edits.plan import Casting, Label, PlannedRow, RemoveRegions, Replace, SwapScene
+from perturb.meaning.claims import Refusal
+from perturb.meaning.lexicon import Lexicon
+from perturb.meaning.programs.graph import SceneGraph
+from perturb.meaning.programs.vocabulary_files import load_vocabulary
+from perturb.records import GRE_SPLITS, Expect, Photo, Split
+from perturb.rejects import Reason, Reject
+from perturb.settings import Recipe
+
+
+class ProgramPlanner:
+    checked = True
+
+    def __init__(self, recipe: Recipe, lexicon: Lexicon) -> None:
+        self._recipe = recipe
+        self._lexicon = lexicon
+        self._vocabulary = load_vocabulary(recipe.inputs.lexicon)
+
+    def things(self, photo: Photo, size_wh: tuple[int, int]) -> Things:
+        """`photo.instances` must be in a frame of this size."""
+        return Things(SceneGraph(size_wh, photo.instances or ()), self._vocabulary, self._lexicon)
+
+    def wanted(self, photo: Photo) -> frozenset[str]:
+        things = self.things(photo, photo.size_wh or (1, 1))
+        found = [gather_evidence(question, things) for question in photo.questions]
+        programs = [evidence.program for evidence in found if isinstance(evidence, Evidence)]
+        sought = {name for program in programs for name in sought_classes(program, things)}
+        return frozenset({*self._lexicon.detected, *sought} if programs else ())
+
+    def plan(self, photo: Photo, layout: Layout, casting: Casting) -> Iterator[PlannedRow | Reject]:
+        things = self.things(photo, layout.size_wh)
+        for question in photo.questions:
+            evidence = gather_evidence(question, things)
+            if isinstance(evidence, Refusal):
+                yield Reject(question.id, photo.id, None, evidence.reason, evidence.detail)
+                continue
+            for split in self._recipe.splits:
+                draft = self._swaps if split in GRE_SPLITS else self._removals
+                rows = draft(split, evidence, layout, casting)
+                if isinstance(rows, Refusal):
+                    yield Reject(question.id, photo.id, split, rows.reason, rows.detail, _target(evidence))
+                else:
+                    yield from (replace(row, original_boxes=evidence.boxes()) for row in rows)
+
+    def _removals(
+        self, split: Split, evidence: Evidence, layout: Layout, casting: Casting
+    ) -> list[PlannedRow] | Refusal:
+        if split is Split.BACKGROUND_REMOVAL:
+            planned = plan_background(evidence, layout, self._recipe, casting.draw)
+        else:
+            one = plan_foreground(evidence, layout, self._recipe)
+            planned = one if isinstance(one, Refusal) else [one]
+        if isinstance(planned, Refusal):
+            return planned
+        rows = [_row(split, removal, evidence) for removal in planned]
+        kept = protected(evidence, layout)
+        for removal in planned if self._recipe.controls else ():
+            if decoy := decoy_site(removal.edit.site, kept, layout, casting.draw):
+                edit = RemoveRegions(decoy, decoy=True, fill=removal.edit.fill)
+                control = Removal(edit, frozenset(), kept, Label.same(evidence.question))
+                return [*rows, _row(Split.CONTROL_INPAINT, control, evidence)]
+        return rows
+
+    def _swaps(
+        self, split: Split, evidence: Evidence, layout: Layout, casting: Casting
+    ) -> list[PlannedRow] | Refusal:
+        claims = claims_of(evidence, layout)
+        if isinstance(claims, Refusal):
+            return claims
+        rows = Drafter(evidence.question, claims, layout, casting, self._recipe).draft(split)
+        if isinstance(rows, Refusal):
+            return rows
+        confirmed = [confirmed for row in rows if (confirmed := _confirmed(row, evidence))]
+        return confirmed or Refusal(Reason.NO_NEW_LABEL, "the program gives another answer")
+
+
+def _confirmed(row: PlannedRow, evidence: Evidence) -> PlannedRow | None:
+    """The swap with its boxes, if the program gives its label on the graph as edited."""
+    things, edit = evidence.things, row.edit
+    if isinstance(edit, SwapScene):
+        kept = {id_ for thing in things.holding(one.id for one in edit.keep) for id_ in thing.ids}
+        gone = things.objects.keys() - kept
+        same = evidence.without(gone).answer == evidence.trace.answer
+        return replace(row, boxes=evidence.boxes(gone)) if same else None
+    if isinstance(edit, Replace) and edit.donor and row.label.expect is Expect.CHANGED:
+        names = [
+            name for name in row.label.answers if things.vocabulary.singular(name) in things.vocabulary.nouns
+        ]
+        targets = {one.id for one in edit.site.targets}
+        if not any(evidence.renamed(targets, name).answer in row.label.answers for name in names):
+            return None
+    return replace(row, boxes=evidence.boxes())
+
+
+def _row(split: Split, removal: Removal, evidence: Evidence) -> PlannedRow:
+    return PlannedRow(
+        evidence.question,
+        split,
+        removal.edit,
+        removal.label,
+        _target(evidence),
+        removal.kept,
+        ask_of(evidence.program).value,
+        evidence.boxes(removal.ids),
+    )
+
+
+def _target(evidence: Evidence) -> str | None:
+    return next((thing.whole.name for thing in evidence.things.holding(evidence.trace.grounded)), None)

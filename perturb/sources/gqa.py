@@ -1,0 +1,126 @@
+"""GQA's questions and scene graphs, streamed. Equal texts and steps are held once."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from perturb.errors import InputError
+from perturb.meaning.programs.graph import SceneGraph, parse_graph
+from perturb.meaning.programs.steps import object_ids, without_leaks
+from perturb.records import GqaQuestion, ImageRef, Photo
+from perturb.rejects import Reason, Reject
+from perturb.sources.folders import Folder, stem
+from perturb.sources.json_files import JsonFile, as_text, required
+
+_USE_VAL = "testdev and test have no public scene graphs: use the val or train questions with their graphs."
+
+
+def read_gqa(
+    questions: ImageRef, graphs: ImageRef | None, images: Folder, limit: int | None
+) -> tuple[list[Photo], list[Reject]]:
+    """`limit` counts the photos that have a graph and a file."""
+    question_file = JsonFile(questions)
+    if graphs is None:
+        raise InputError(f"{question_file.name} holds GQA questions. Give --scene-graphs. {_USE_VAL}")
+    graph_file = JsonFile(graphs)
+    graph_ids = {image_id for image_id, _ in graph_file.members()}
+    names = {stem(name): name for name in reversed(images.photos)}
+    asked = _by_photo(question_file, graph_ids & names.keys(), limit)
+    if graph_ids.isdisjoint(asked):
+        raise InputError(
+            f"{graph_file.name} has a scene graph for none of the {len(asked)} photos in "
+            f"{question_file.name}, such as {next(iter(asked))}. {_USE_VAL}"
+        )
+    if not (usable := graph_ids & names.keys() & asked.keys()):
+        raise InputError(
+            f"{images.path} holds none of the photos that have questions and a scene graph, such as "
+            f"{min(graph_ids & asked.keys())}.jpg. Point --images at GQA's images."
+        )
+    found = {id_: _graph(record) for id_, record in graph_file.members() if id_ in usable}
+    photos: list[Photo] = []
+    rejects: list[Reject] = []
+    for image_id in list(asked):
+        own = asked.pop(image_id).values()
+        graph = found.pop(image_id, "")
+        if isinstance(graph, SceneGraph):
+            answered = tuple(question for question in own if question.answer)
+            photos.append(
+                Photo(image_id, images.ref(names[image_id]), answered, graph.objects, graph.size_wh)
+            )
+            rejects += (_reject(q, image_id, Reason.NO_ANSWER, "") for q in own if not q.answer)
+        elif graph or image_id not in graph_ids:
+            rejects += (_reject(question, image_id, Reason.NO_SCENE_GRAPH, graph) for question in own)
+        else:
+            rejects += (_reject(question, image_id, Reason.BAD_PHOTO, "no such file") for question in own)
+    return photos, rejects
+
+
+def _by_photo(file: JsonFile, usable: set[str], limit: int | None) -> dict[str, dict[str, GqaQuestion]]:
+    asked: dict[str, dict[str, GqaQuestion]] = {}
+    taken = 0
+    for question_id, record in file.members():
+        where = f"{file.name}, question {question_id}"
+        if not isinstance(record, dict):
+            raise InputError(f"{where} is {record!r:.40}. Make it an object with named fields.")
+        image_id = required(record, "imageId", where)
+        if image_id not in asked:
+            if taken == limit:
+                continue
+            taken += image_id in usable
+            asked[image_id] = {}
+        question = _question(question_id, record, where)
+        if asked[image_id].setdefault(question_id, question) != question:
+            raise InputError(f"{where} is there twice, with different contents. Give each its own id.")
+    return asked
+
+
+def _question(question_id: str, record: dict[str, Any], where: str) -> GqaQuestion:
+    answers = _once((as_text(record.get("answer"), where),))
+    types = _mapping(record.get("types"))
+    semantic = record.get("semantic") or []
+    steps = [_mapping(step) for step in (semantic if isinstance(semantic, list) else [semantic])]
+    pointed_at = {id_ for step in steps for id_ in object_ids(step)} | set(_annotated(record))
+    return GqaQuestion(
+        question_id,
+        sys.intern(" ".join(required(record, "question", where).split())),
+        answers[0],
+        answers,
+        program=tuple(_step(json.dumps(step, sort_keys=True)) for step in without_leaks(steps)),
+        structural_type=sys.intern(as_text(types.get("structural"), where)) or None,
+        semantic_type=sys.intern(as_text(types.get("semantic"), where)) or None,
+        object_ids=_once(tuple(sorted(map(sys.intern, pointed_at)))),
+    )
+
+
+def _annotated(record: dict[str, Any]) -> Iterator[str]:
+    for spans in _mapping(record.get("annotations")).values():
+        for ids in _mapping(spans).values():
+            yield from str(ids).split(",")
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+@lru_cache(maxsize=1 << 18)
+def _step(text: str) -> Mapping[str, Any]:
+    return {sys.intern(key): value for key, value in json.loads(text).items()}
+
+
+@lru_cache(maxsize=1 << 16)
+def _once(words: tuple[str, ...]) -> tuple[str, ...]:
+    return words
+
+
+def _graph(record: object) -> SceneGraph | str:
+    """The graph, or what is wrong with it."""
+    try:
+        return parse_graph(_mapping(record))
+    except InputError as error:
+        return str(error)
+
+
+def _reject(question: GqaQuestion, image_id: str, reason: Reason, detail: str) -> Reject:
+    return Reject(question.id, image_id, None, reason, detail).about(question)

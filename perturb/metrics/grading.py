@@ -1,7 +1,7 @@
 """Each row of a dataset beside what one model answered."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -80,7 +80,7 @@ def graded_table(dataset_dir: str | os.PathLike[str], name: str) -> pa.Table:
     return pa.table({key: [getattr(row, key) for row in rows] for key in GRADED_SCHEMA.names}, GRADED_SCHEMA)
 
 
-def grade(dataset: Dataset, name: str) -> list[Graded]:
+def grade(dataset: Dataset, name: str, left_out: Collection[str] = ()) -> list[Graded]:
     if name not in (names := prediction_names(dataset.folder)):
         remedy = f"Choose from: {', '.join(names)}." if names else "Run `perturb evaluate` first."
         raise InputError(f"{dataset.folder} has no predictions named {name!r}. {remedy}")
@@ -96,6 +96,8 @@ def grade(dataset: Dataset, name: str) -> list[Graded]:
     }
     graded = []
     for row in _records(table):
+        if row["id"] in left_out:
+            continue
         key = row["id"], row["image_sha256"]
         copied = {column: row[column] for column in _COPIED}
         if (raw := raws.get(key)) is None:
@@ -106,6 +108,12 @@ def grade(dataset: Dataset, name: str) -> list[Graded]:
                 Graded(**copied, **_judge(raw, row, source), **_place(ranks[row["id"]].as_py(), row))
             )
     return graded
+
+
+def credit_for(raw: str, row: Mapping[str, Any]) -> float | None:
+    """What these words would earn a model on this row."""
+    credit: float | None = _judge(raw, row, Label.exactly(row["source_answer"]))["credit"]
+    return credit
 
 
 def _judge(raw: str, row: Mapping[str, Any], source: Label) -> dict[str, Any]:

@@ -8,11 +8,13 @@ from dataclasses import astuple, dataclass
 from perturb.errors import InputError
 from perturb.metrics import measures, ranking
 from perturb.metrics.grading import Graded, Status, grade
+from perturb.metrics.human import Finding, Reviewed
 from perturb.metrics.intervals import PerQuestion, estimate
 from perturb.metrics.measures import Measure, Variants
 from perturb.records import CONTROL_OF, GRE_SPLITS, Expect, Origin, Split
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, Run, prediction_names
+from perturb.store.reviews import flagged_ids
 
 ALL_GRE = "gre"
 """The `split` of a score that spans generalizability, robustness and extensibility."""
@@ -35,17 +37,21 @@ class Score:
     photos: int
 
 
-def score(dataset_dir: str | os.PathLike[str], names: Sequence[str] | None = None) -> list[Score]:
-    """Score the named models, or every model that has predictions. docs/metrics.md defines each metric."""
+def score(
+    dataset_dir: str | os.PathLike[str], names: Sequence[str] | None = None, *, skip_flagged: bool = False
+) -> list[Score]:
+    """Score the named models, or all, and any reviews. docs/metrics.md defines each metric."""
     dataset = Dataset.open(dataset_dir)
     runs = {name: Predictions(dataset.folder, name).run() for name in prediction_names(dataset.folder)}
-    if not runs:
+    left_out = flagged_ids(dataset) if skip_flagged else frozenset()
+    reviewed = Reviewed(dataset, left_out)
+    if not runs and not reviewed.reviews:
         raise InputError(
             f"{dataset.folder} has no predictions. Run `perturb evaluate {dataset.folder} --model SPEC`."
         )
     scores = []
     for name in names or runs:
-        rows, run = grade(dataset, name), runs[name]
+        rows, run = grade(dataset, name, left_out), runs[name]
         blind = _blind_twin(run, runs)
         scores += score_rows(
             name,
@@ -53,7 +59,8 @@ def score(dataset_dir: str | os.PathLike[str], names: Sequence[str] | None = Non
             may_abstain=bool(run and run.may_abstain),
             blind=grade(dataset, blind) if blind else (),
         )
-    return scores
+        scores += _rates(reviewed.gaps(name, rows))
+    return scores + _rates(reviewed.findings())
 
 
 def score_rows(
@@ -77,17 +84,26 @@ def score_rows(
     return scores
 
 
-def compare(dataset_dir: str | os.PathLike[str], name_a: str, name_b: str) -> list[Score]:
+def compare(
+    dataset_dir: str | os.PathLike[str], name_a: str, name_b: str, *, skip_flagged: bool = False
+) -> list[Score]:
     """A's accuracy minus B's, on the rows that both answered. `missing` counts the other rows."""
     dataset = Dataset.open(dataset_dir)
-    rows_a, rows_b = grade(dataset, name_a), grade(dataset, name_b)
-    both = {a.id for a, b in zip(rows_a, rows_b, strict=True) if a.replied and b.replied}
-    if not both:
+    left_out = flagged_ids(dataset) if skip_flagged else frozenset()
+    rows_a, rows_b = grade(dataset, name_a, left_out), grade(dataset, name_b, left_out)
+    if not (scores := compare_rows(f"{name_a} - {name_b}", rows_a, rows_b)):
         raise InputError(
             f"{name_a} and {name_b} have answered no row of {dataset.folder} in common. "
             "Evaluate both with the same --limit, --split and --origin."
         )
-    model = f"{name_a} - {name_b}"
+    return scores
+
+
+def compare_rows(model: str, rows_a: Sequence[Graded], rows_b: Sequence[Graded]) -> list[Score]:
+    """Nothing, when no row has a reply from both."""
+    both = {a.id for a, b in zip(rows_a, rows_b, strict=True) if a.replied and b.replied}
+    if not both:
+        return []
     scores: list[Score] = []
     for origin in Origin:
         splits_b = _replied(_by_split(rows_b, origin))
@@ -179,6 +195,10 @@ def _rate(
     low, high = (None if bound is None else _percent(bound) for bound in (found.low, found.high))
     value = _percent(found.value)
     return [Score(model, str(split), str(origin), metric, value, low, high, found.questions, found.photos)]
+
+
+def _rates(findings: Iterable[Finding]) -> list[Score]:
+    return [one for f in findings for one in _rate(f.model, f.split, f.origin, f.metric, *f.parts)]
 
 
 def _mean_rank(model: str, split: str, origin: str, variants: Variants) -> list[Score]:

@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from perturb.metrics.human import ALL_EDITED, REVIEWERS
 from perturb.metrics.score import ALL_GRE, COUNTS, Score
 
 _WIDTH = 80
@@ -19,12 +20,14 @@ _COLUMNS = {
 _GRE_LINES = {"gre": "GRE score", "gre_shared": "  shared questions"}
 _DETAILS = {
     "minus_blind": "gain over blind",
+    "minus_human": "minus people",
     "mrr": "MRR",
     "mrr_minus_control": "MRR minus control",
     "recall_at_1": "R@1",
     "recall_at_5": "R@5",
     "recall_at_10": "R@10",
-    "mean_rank": "mean rank (a rank)",
+    "ndcg": "NDCG",
+    "mean_rank": "mean rank (not %)",
     "pair_accuracy": "right before and after",
     "repeats_source": "keeps the old answer",
     "unanswerable_repeats_source": "unanswerable: old answer",
@@ -54,6 +57,9 @@ BySplit = Mapping[str, Mapping[str, Score]]
 def format_scores(scores: Sequence[Score]) -> str:
     blocks = []
     for title, splits in _sections(scores):
+        if title.startswith(tuple(REVIEWERS.values())):
+            blocks.append("\n".join([title, *_aligned(list(_review_rows(splits)))]))
+            continue
         blocks.append("\n".join([title, *_aligned(list(_main_rows(splits))), *_unscored(splits)]))
         if details := list(_detail_rows(splits)):
             blocks.append("\n".join(_aligned([["split", "measure", "photos", "value"], *details], left=2)))
@@ -74,6 +80,19 @@ def format_comparison(scores: Sequence[Score]) -> str:
             ]
         blocks.append("\n".join([title, *_aligned(rows), *_unscored(splits)]))
     return "\n\n".join([*blocks, "In points of accuracy, with [95% intervals] over photos."])
+
+
+def format_ranking(scores: Sequence[Score]) -> str:
+    """The scores of `perturb rank`: a block for each model, and one for their difference."""
+    blocks = []
+    for model in dict.fromkeys(one.model for one in scores):
+        rows = [
+            [_DETAILS[one.metric], str(one.n), str(one.photos), _with_interval(one, signed=" - " in model)]
+            for one in scores
+            if one.model == model
+        ]
+        blocks.append("\n".join([model, *_aligned([["measure", "rounds", "dialogs", "value"], *rows])]))
+    return "\n\n".join([*blocks, "In percent, with [95% intervals] over dialogs."])
 
 
 def _sections(scores: Sequence[Score]) -> Iterator[tuple[str, BySplit]]:
@@ -102,6 +121,14 @@ def _main_rows(splits: BySplit) -> Iterator[list[str]]:
             _bare(lost),
             _bare(gained),
         ]
+
+
+def _review_rows(splits: BySplit) -> Iterator[list[str]]:
+    yield ["split", "reviewed", "accuracy", "validity"]
+    for split, metrics in splits.items():
+        accuracy, validity = metrics.get("accuracy") or metrics.get("gre"), metrics.get("validity")
+        name = {ALL_GRE: _GRE_LINES["gre"], ALL_EDITED: "all edited rows"}.get(split, split)
+        yield [name, str(max(one.n for one in metrics.values())), *map(_with_interval, (accuracy, validity))]
 
 
 def _detail_rows(splits: BySplit) -> Iterator[list[str]]:

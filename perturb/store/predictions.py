@@ -1,7 +1,7 @@
 """One model's answers to a dataset: `predictions/<name>/run.json` beside Parquet parts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -99,11 +99,16 @@ class Predictions:
         parts = self._parts()
         self._write(_number(parts[-1]) + 1 if parts else 0, pa.Table.from_pylist(cells, PREDICTION_SCHEMA))
 
-    def table(self, columns: Sequence[str] = tuple(PREDICTION_SCHEMA.names)) -> pa.Table:
-        """The latest answer to each row."""
+    def table(
+        self, columns: Sequence[str] = tuple(PREDICTION_SCHEMA.names), ids: Collection[str] | None = None
+    ) -> pa.Table:
+        """The latest answer to each row, or to each of `ids`."""
         read = list(dict.fromkeys(["id", *columns]))
         empty = PREDICTION_SCHEMA.empty_table().select(read)
-        table = pa.concat_tables([empty, *(self._read(part, read) for part in self._parts())])
+        parts = (self._read(part, read) for part in self._parts())
+        if ids is not None:
+            parts = (part.filter(pc.field("id").isin(pa.array(list(ids), pa.string()))) for part in parts)
+        table = pa.concat_tables([empty, *parts])
         latest = {id_: index for index, id_ in enumerate(table["id"].to_pylist())}
         return table.take(pa.array(list(latest.values()), pa.int64())).select(list(columns))
 

@@ -17,6 +17,14 @@ from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
 from perturb.store.lookup import rows_with
 
+INVALID_REASONS = {
+    "unrecognisable": "The object asked about cannot be made out",
+    "remnant": "Part of a removed object still shows",
+    "ambiguous": "More than one answer fits",
+    "misfit": "The question does not fit the picture",
+    "other": "Something else",
+}
+
 _PART = re.compile(r"reviews/part-[^/]*\.parquet")
 _REQUIRED = ("id", "reviewer", "reviewer_kind")
 

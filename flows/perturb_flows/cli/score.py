@@ -12,27 +12,33 @@ if TYPE_CHECKING:
 
 DatasetDir = Annotated[str, typer.Argument(metavar="DIR", help="A dataset with predictions.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print every metric, with its interval, as JSON.")]
+SkipFlagged = Annotated[
+    bool, typer.Option("--skip-flagged", help="Leave out the rows that reviewers flagged.")
+]
 
 
 def score(
     dataset: DatasetDir,
     name: Annotated[list[str] | None, typer.Option(help="Only this model. Repeat it for more.")] = None,
     as_json: AsJson = False,
+    skip_flagged: SkipFlagged = False,
 ) -> None:
     """Show each model's accuracy by split, against the originals and the controls."""
     from perturb.metrics.score import score as compute
     from perturb.metrics.tables import format_scores
 
-    scores = compute(dataset, name)
+    scores = compute(dataset, name, skip_flagged=skip_flagged)
     print(_json(scores) if as_json else format_scores(scores))
 
 
-def compare(dataset: DatasetDir, name_a: str, name_b: str, as_json: AsJson = False) -> None:
+def compare(
+    dataset: DatasetDir, name_a: str, name_b: str, as_json: AsJson = False, skip_flagged: SkipFlagged = False
+) -> None:
     """Show A's accuracy minus B's, on the rows that both answered."""
     from perturb.metrics.score import compare as compute
     from perturb.metrics.tables import format_comparison
 
-    scores = compute(dataset, name_a, name_b)
+    scores = compute(dataset, name_a, name_b, skip_flagged=skip_flagged)
     print(_json(scores) if as_json else format_comparison(scores))
 
 

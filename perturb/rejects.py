@@ -21,6 +21,7 @@ class Reason(StrEnum):
 
     BAD_PHOTO = "bad_photo", "read", "The photo is missing, damaged, too large or unlike its annotations."
     NO_ANSWER = "no_answer", "read", "The input gives the question no answer."
+    LICENSE = "license", "read", "The photo's licence is not known to allow edited copies."
     NO_SCENE_GRAPH = "no_scene_graph", "read", "The photo's scene graph is missing or malformed."
 
     BAD_PROGRAM = "bad_program", "plan", "The question has no program, or one with an unknown operation."

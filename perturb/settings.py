@@ -92,6 +92,7 @@ class Recipe(Section):
     controls: bool = True
     probes: bool = True
     classes: tuple[str, ...] = ()
+    licenses: Literal["any", "derivatives", "derivatives-or-unknown"] = "any"
     seed: int = 0
     limit: int | None = Field(default=None, ge=1)
     image_format: Literal["jpeg", "png"] = "jpeg"

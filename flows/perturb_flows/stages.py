@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from perturb.licenses import licensed_photos
 from perturb.records import Photo
 from perturb.settings import Recipe
 from perturb.sources.photos import Source, read_photos
@@ -22,7 +23,7 @@ class Stages:
     """Workers get it by pickle, so a subclass lives in a module that they can import."""
 
     def read(self, recipe: Recipe) -> Source:
-        return read_photos(recipe.inputs, recipe.limit)
+        return licensed_photos(read_photos(recipe.inputs, recipe.limit), recipe.licenses)
 
     def check(self, recipe: Recipe, photos: Sequence[Photo]) -> None:
         from perturb.build.preflight import check_recipe

@@ -20,6 +20,7 @@ from perturb.imaging.locate import distinct_objects
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.overlay import cut_out, shrunk_to
 from perturb.imaging.shapes import instance_mask
+from perturb.licenses import licensed
 from perturb.records import DonorObject, DonorPhoto, Instance, Photo, ScenePhoto, Split
 from perturb.settings import Recipe
 from perturb.sources.images import decode_rgb, load_photo, read_bytes
@@ -51,7 +52,7 @@ def bank_jobs(recipe: Recipe, photos: Sequence[Photo]) -> list[BankJob]:
         jobs += _donor_jobs(recipe) if recipe.inputs.objects else [replace(p, questions=()) for p in own]
     if Split.ROBUSTNESS in recipe.splits:
         by_category: dict[str | None, list[ScenePhoto]] = defaultdict(list)
-        for scene in _read_all(recipe.inputs.scenes, read_scene_photos, "--scenes"):
+        for scene in _read_all(recipe.inputs.scenes, licensed(read_scene_photos, recipe.licenses), "--scenes"):
             by_category[scene.category].append(scene)
         for category, scenes in by_category.items():
             count = recipe.bank.per_scene_class if category else recipe.bank.uncategorised_scenes
@@ -86,7 +87,7 @@ def _read_all(paths: Iterable[str], read: Callable[[str], Iterator[T]], flag: st
 def _donor_jobs(recipe: Recipe) -> list[DonorJob]:
     tools = Tools(recipe)
     by_class: dict[str, list[tuple[DonorObject, DonorPhoto]]] = defaultdict(list)
-    for photo in _read_all(recipe.inputs.objects, read_donor_photos, "--objects"):
+    for photo in _read_all(recipe.inputs.objects, licensed(read_donor_photos, recipe.licenses), "--objects"):
         for obj in photo.objects:
             name = tools.lexicon.class_of(obj.name)
             if _could_be_donor(name, tools) and (not tools.planner.checked or _is_promising(obj, photo)):

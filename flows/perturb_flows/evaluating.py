@@ -7,15 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-import pyarrow.compute as pc
-
 from perturb.errors import InputError, RunError
-from perturb.hashing import draw
-from perturb.records import Origin
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, Run
 from vqa_models.answer_file import AnswerFile
 from vqa_models.blind import AskOnce
+from vqa_models.choosing import choose_rows
 from vqa_models.prompts import allows_abstaining, resolve_prompt
 from vqa_models.protocol import Model, Reply, Request
 from vqa_models.python_model import PythonModel
@@ -61,7 +58,7 @@ def evaluate(
     `limit` counts photos. `progress` is called with the rows done and the rows to do.
     """
     dataset = Dataset.open(dataset_dir)
-    chosen = _choose_rows(dataset, limit, splits, origin)
+    chosen = choose_rows(dataset, limit, splits, origin)
     template, how = resolve_prompt(prompt), model_settings(settings or {})
     may_abstain = allows_abstaining(template)
     if name is None:
@@ -80,6 +77,7 @@ def evaluate(
     size = getattr(loaded, "batch_size", None) or how.batch_size
     pictures = not blind
     if isinstance(loaded, AnswerFile):
+        loaded.match_rows(id_ for _, id_ in _splits_and_ids(dataset))
         unknown_ids = _count_unknown_ids(loaded, dataset)
         pending, pictures = {id_: pending[id_] for id_ in pending if id_ in loaded.answers}, False
     elif blind:
@@ -100,27 +98,6 @@ def evaluate(
     return Evaluation(
         name, str(store.folder), len(chosen), answered, reused, errors, missing, unknown_ids, last_error
     )
-
-
-def _choose_rows(
-    dataset: Dataset, limit: int | None, splits: Sequence[str] | None, origin: str | None
-) -> dict[str, str]:
-    """Each chosen row's id and image hash."""
-    if origin is not None and origin not in tuple(Origin):
-        raise InputError(f"There is no origin {origin!r}. Choose {' or '.join(Origin)}.")
-    if limit is not None and limit < 1:
-        raise InputError(f"--limit {limit} leaves no photos. Give 1 or more.")
-    table = dataset.table(["id", "image_sha256", "image_id", "origin"], splits or None)
-    rows = table if origin is None else table.filter(pc.field("origin") == str(origin))
-    if not rows.num_rows:
-        raise InputError(
-            f"{dataset.folder} has no rows of that split and origin. "
-            f"Its splits are: {', '.join(dataset.splits) or 'none'}. Leave out --split or --origin."
-        )
-    # In an order of their own, so that every model gets the same photos and a higher limit adds to a lower.
-    photos = sorted(rows["image_id"].unique().to_pylist(), key=draw)[:limit]
-    rows = rows.filter(pc.field("image_id").isin(photos))
-    return dict(zip(rows["id"].to_pylist(), rows["image_sha256"].to_pylist(), strict=True))
 
 
 def _splits_and_ids(dataset: Dataset) -> Iterator[tuple[str, str]]:

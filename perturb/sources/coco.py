@@ -12,6 +12,7 @@ from perturb.errors import InputError
 from perturb.imaging.outlines import expand_runs, mask_box, polygons_to_rle, runs_to_rle, to_mask
 from perturb.records import Box, ImageRef, Instance, Polygons, Rle
 from perturb.sources import files
+from perturb.sources.folders import Folder
 from perturb.sources.formats import Format, find_document, recognise
 from perturb.sources.json_files import JsonFile, as_text, required
 
@@ -99,7 +100,12 @@ class CocoFile:
 
 
 def find_coco_files(path: str) -> list[CocoFile]:
-    """The file, or each instances file of an archive such as annotations_trainval2014.zip."""
+    """The file, or each instances file of a folder or of an archive such as annotations_trainval2014.zip."""
+    if files.is_folder(path):
+        folder = Folder(path)
+        refs = [folder.ref(name) for name in folder.names if name.endswith((".json", ".json.gz"))]
+        if found := list(instance_files(refs)):
+            return found
     return list(instance_files(files.documents(path))) or [
         CocoFile(find_document(path, "--instances", [Format.COCO])[0])
     ]

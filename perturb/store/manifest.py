@@ -45,6 +45,8 @@ class Manifest(Provenance):
     seconds: dict[str, float]
     files: list[Part]
     shards: list[str]
+    # The build made these too, and `pull --split` left them behind.
+    omitted_splits: list[Split] = []
 
     @property
     def splits(self) -> tuple[Split, ...]:
@@ -62,14 +64,17 @@ class Manifest(Provenance):
 
 
 def read_manifest(folder: Folder) -> Manifest:
-    where = f"{folder}/{MANIFEST}"
     if not folder.exists(MANIFEST):
         raise InputError(
             f"{folder} is not a finished dataset: it has no {MANIFEST}. "
             "Give the folder that `perturb build --out` wrote, or run the build again to finish it."
         )
+    return parse_manifest(folder.read(MANIFEST), f"{folder}/{MANIFEST}")
+
+
+def parse_manifest(content: bytes, where: str) -> Manifest:
     try:
-        stated = json.loads(folder.read(MANIFEST))
+        stated = json.loads(content)
     except ValueError as error:
         raise InputError(f"{where} is not JSON ({error}). Restore it, or build with --overwrite.") from error
     if not isinstance(stated, dict) or stated.get("format") != FORMAT:

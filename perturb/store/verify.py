@@ -104,7 +104,8 @@ def _row_problems(dataset: Dataset) -> Iterator[str]:
                 originals[source] = (row["id"], row["image_id"])
             else:
                 edited.add(source)
-    if lonely := [row_id for source, (row_id, _) in originals.items() if source not in edited]:
+    lonely = [row_id for source, (row_id, _) in originals.items() if source not in edited]
+    if lonely and not dataset.manifest.omitted_splits:
         faults["are an `original` that no edited row joins"] = lonely
     for fault, row_ids in faults.items():
         yield f"Rows {fault}: {len(row_ids):,}, such as {row_ids[0]}."

@@ -1,0 +1,1 @@
+"""`perturb fetch`: one module for each official dataset, over a shared session."""

@@ -1,0 +1,1 @@
+"""Datasets in the forms that other evaluation tools read. `file:` brings their answers back."""

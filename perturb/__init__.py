@@ -13,7 +13,11 @@ _PUBLIC = {
     "Split": "perturb.records",
     "compare": "perturb.metrics.score",
     "execute_program": "perturb.meaning.programs.executor",
+    "fetch": "perturb.transfer.fetch.fetching",
     "load_recipe": "perturb.recipes",
+    "publish": "perturb.transfer.publishing",
+    "pull": "perturb.transfer.pulling",
+    "report": "perturb.reporting.document",
     "score": "perturb.metrics.score",
     "verify": "perturb.store.verify",
 }

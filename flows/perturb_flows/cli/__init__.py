@@ -8,7 +8,22 @@ from typing import Annotated, NoReturn
 import typer
 
 from perturb.errors import InputError, RunError
-from perturb_flows.cli import build, demo, evaluate, schedule, score, serve, train, verify
+from perturb_flows.cli import (
+    build,
+    demo,
+    dialog,
+    evaluate,
+    export,
+    fetch,
+    publish,
+    pull,
+    report,
+    schedule,
+    score,
+    serve,
+    train,
+    verify,
+)
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -41,7 +56,15 @@ app.command()(evaluate.evaluate)
 app.command()(score.score)
 app.command()(score.compare)
 app.command()(train.train)
+app.command()(dialog.dialog)
+app.command()(dialog.rank)
+app.command()(dialog.visdial_q)
 app.command()(schedule.schedule)
+app.command()(report.report)
+app.command()(fetch.fetch)
+app.command()(publish.publish)
+app.command()(pull.pull)
+app.command()(export.export)
 app.command()(serve.serve)
 
 

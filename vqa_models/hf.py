@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,8 @@ from perturb.errors import InputError, RunError
 from perturb.imaging.devices import quiet_libraries, resolve_device, resolve_dtype, use_threads
 from perturb.imaging.weights import local_weights, model_revision
 from perturb.metrics.answers import normalise
+from perturb.metrics.ranking import ranks_of
+from vqa_models.likelihood import log_likelihoods
 from vqa_models.protocol import Reply, Request
 from vqa_models.settings import ModelSettings
 from vqa_models.shared_vision import share_vision_passes
@@ -40,6 +43,7 @@ class TransformersModel:
             "image_splitting": settings.image_splitting,
             "max_new_tokens": settings.max_new_tokens,
             "decoding": "greedy",
+            **({} if settings.options == "auto" else {"options": settings.options}),
         }
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
@@ -78,12 +82,12 @@ class TransformersModel:
             processor.image_processor.do_image_splitting = self._settings.image_splitting
         share_vision_passes(network)
         kind = _Head if is_head else _LanguageModel
-        return kind(network.to(self._device).eval(), processor, self._settings.max_new_tokens)
+        return kind(network.to(self._device).eval(), processor, self._settings)
 
 
 class _Answerer:
-    def __init__(self, network: Any, processor: Any, max_new_tokens: int) -> None:
-        self.network, self.processor, self.max_new_tokens = network, processor, max_new_tokens
+    def __init__(self, network: Any, processor: Any, settings: ModelSettings) -> None:
+        self.network, self.processor, self.settings = network, processor, settings
 
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
         raise NotImplementedError
@@ -94,7 +98,7 @@ class _Answerer:
 
     def generate(self, inputs: Any) -> list[Reply]:
         tokens = self.network.generate(
-            **inputs, max_new_tokens=self.max_new_tokens, do_sample=False, num_beams=1
+            **inputs, max_new_tokens=self.settings.max_new_tokens, do_sample=False, num_beams=1
         )
         prompt = inputs["input_ids"]
         if torch.equal(tokens[:, : prompt.shape[1]], prompt):
@@ -104,21 +108,63 @@ class _Answerer:
 
 class _LanguageModel(_Answerer):
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        free = [request for request in requests if not self._by_likelihood(request)]
+        generated = iter(self.generate(self._inputs(free)) if free else ())
+        return [self._ranked(one) if self._by_likelihood(one) else next(generated) for one in requests]
+
+    def _by_likelihood(self, request: Request) -> bool:
+        """By default for dialogs, whose hundred options are too many to list."""
+        how = self.settings.options
+        can = (
+            bool(getattr(self.processor, "chat_template", None))
+            and not self.network.config.is_encoder_decoder
+        )
+        if how == "likelihood" and not can:
+            raise InputError(
+                "Ranking by likelihood needs a decoder-only chat model. Use --set options=listed."
+            )
+        wanted = how == "likelihood" or (how == "auto" and request.caption is not None)
+        return can and wanted and bool(request.options)
+
+    def _ranked(self, request: Request) -> Reply:
+        asked = replace(request, prompt=request.open_prompt or request.prompt)
+        opening = self._chat(asked)
+        replies = []
+        for option in request.options:
+            # The template knows what stands between the prompt and a reply, and what ends one.
+            whole = self._chat(asked, option)
+            continued = whole.startswith(opening) and option in whole[len(opening) :]
+            reply = (
+                whole[len(opening) :].rstrip()
+                if continued
+                else f" {option}{self.processor.tokenizer.eos_token or ''}"
+            )
+            replies.append(self.processor.tokenizer(reply, add_special_tokens=False)["input_ids"])
+        ranks = ranks_of(
+            log_likelihoods(self.network, self._inputs([asked]), replies, self.settings.batch_size)
+        )
+        return Reply(min(zip(ranks, request.options, strict=True))[1], ranks=ranks)
+
+    def _inputs(self, requests: Sequence[Request]) -> Any:
         tokenizer = self.processor.tokenizer
         tokenizer.padding_side = "right" if self.network.config.is_encoder_decoder else "left"
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
         if not getattr(self.processor, "chat_template", None):
             images = [request.image or _BLANK for request in requests]
-            return self.generate(self.encode([request.prompt for request in requests], images))
+            return self.encode([request.prompt for request in requests], images)
         texts = [self._chat(request) for request in requests]
         has_start = bool(tokenizer.bos_token) and texts[0].startswith(tokenizer.bos_token)
         nested = [[request.image] for request in requests if request.image]
-        return self.generate(self.encode(texts, nested or None, add_special_tokens=not has_start))
+        return self.encode(texts, nested or None, add_special_tokens=not has_start)
 
-    def _chat(self, request: Request) -> str:
+    def _chat(self, request: Request, reply: str | None = None) -> str:
         content = [*([{"type": "image"}] if request.image else []), {"type": "text", "text": request.prompt}]
         messages = [{"role": "user", "content": content}]
-        return str(self.processor.apply_chat_template(messages, add_generation_prompt=True, tokenize=False))
+        if reply is not None:
+            messages.append({"role": "assistant", "content": [{"type": "text", "text": reply}]})
+        return str(
+            self.processor.apply_chat_template(messages, add_generation_prompt=reply is None, tokenize=False)
+        )
 
 
 class _Head(_Answerer):

@@ -14,6 +14,7 @@ class Request:
     """One row without its label.
 
     `prompt` is the question as a language model should read it, with any options, caption and history.
+    `open_prompt` is the same without the options.
     Requests about one picture arrive together and share `image` (RGB), so do not change it in place.
     A blind request has no image, hash or boxes. `program` has no object ids, and its options are sorted.
     """
@@ -21,6 +22,7 @@ class Request:
     id: str
     question: str
     prompt: str
+    open_prompt: str = ""
     image: Image | None = None
     image_sha256: str | None = None
     options: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """How a model is run. docs/evaluate.md explains each key."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from pydantic import Field, ValidationError
 
@@ -15,6 +16,7 @@ class ModelSettings(Section):
     precision: Precision = "auto"
     threads: int | None = Field(default=None, ge=1)
     image_splitting: bool = False
+    options: Literal["auto", "listed", "likelihood"] = "auto"
     concurrency: int = Field(default=8, ge=1)
     retries: int = Field(default=5, ge=0)
     timeout: float = Field(default=120, gt=0)

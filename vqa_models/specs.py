@@ -25,6 +25,10 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
         return load_python_model(target, settings)
     if target and kind == "file":
         return AnswerFile(target)
+    if target and kind == "popular":
+        from vqa_models.dialog.popularity import Popularity
+
+        return Popularity(target)
     if is_checkpoint(spec):
         return CheckpointModel(spec, settings)
     if Path(spec, "config.json").is_file():
@@ -43,6 +47,8 @@ def default_name(spec: str) -> str:
         target = target.rpartition(":")[2]
     elif kind == "file":
         target = Path(target).name.removesuffix(".gz").rsplit(".", 1)[0]
+    elif kind == "popular":
+        target = "popularity"
     elif kind != "hf":
         target = str(Path(spec).resolve())
     return re.sub(r"[^\w.+-]+", "-", Path(target).name).strip(".+-")[:80] or "model"

@@ -14,6 +14,7 @@ from perturb.meaning.lexicon import Lexicon
 from perturb.records import Photo, Question, Split, Turn
 from perturb.rejects import Reason, Reject
 from perturb.settings import Recipe
+from perturb.sources.visdial import FOLLOW_UP
 
 _KEEP_EVERY_ANSWER = (Split.GENERALIZABILITY, Split.ROBUSTNESS, Split.BACKGROUND_REMOVAL)
 
@@ -23,8 +24,11 @@ def check_dialog_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
     has_dialogs = any(question.caption is not None for photo in photos for question in photo.questions)
     if has_dialogs and recipe.planner != "dialog":
         raise InputError(f"{recipe.inputs.questions} holds dialogs. Build them with the `dialog` recipe.")
-    if recipe.planner == "dialog" and not has_dialogs:
-        raise InputError(f"Recipe {recipe.name} needs dialogs. Give --questions a VisDial file.")
+    follow_ups = any(one.structural_type == FOLLOW_UP for photo in photos for one in photo.questions)
+    if recipe.planner == "dialog" and (follow_ups or not has_dialogs):
+        raise InputError(
+            f"Recipe {recipe.name} needs dialogs with answers to rank. Give --questions a VisDial file."
+        )
     if recipe.planner == "dialog" and not set(recipe.splits) <= set(_KEEP_EVERY_ANSWER):
         raise InputError(
             f"Recipe {recipe.name}: a dialog must stay true, so set `splits` to some of "

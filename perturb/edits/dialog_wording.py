@@ -44,7 +44,7 @@ def plain_answer(answer: str, question: str) -> str:
 
 
 def is_ambient(question: str, answer: str) -> bool:
-    """Whether a plain round tells only of the light, the weather or the film, which no single object makes."""
+    """Whether a plain round is only about the light, the weather or the film, which no object makes."""
     return bool(_AMBIENT.fullmatch(question) and re.fullmatch(rf"yes|no|{_AMBIENCE}", answer))
 
 

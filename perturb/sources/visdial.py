@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from perturb.errors import InputError
@@ -11,6 +12,9 @@ from perturb.sources.formats import Format, find_document
 from perturb.sources.json_files import JsonFile, as_text, required
 from perturb.sources.questions import Entry
 from perturb.sources.vqa import photo_namer
+
+FOLLOW_UP = "follow_up"
+"""The `structural_type` of VisDial-Q's examples, whose answer is the next question."""
 
 _AGAIN = "Repair the file, or download it again."
 
@@ -37,9 +41,36 @@ class Dialog:
     caption: str
     rounds: tuple[Round, ...]
 
-    def history(self, count: int) -> tuple[Turn, ...]:
-        """The first `count` rounds."""
-        return tuple(Turn(one.question, one.answer or "") for one in self.rounds[:count])
+    @property
+    def stated_id(self) -> int | str:
+        """The image id as VisDial's own files write it."""
+        return int(self.image_id) if self.image_id.isdecimal() else self.image_id
+
+    def questions(self) -> Iterator[tuple[int, Question]]:
+        """Each round's index, and the round with the id `<image id>_<round from 1>`.
+
+        In VisDial-Q the text is the round before, and the answer is this round's question.
+        """
+        turns = tuple(Turn(one.question, one.answer or "") for one in self.rounds)
+        follow_ups = any(one.question_options for one in self.rounds)
+        for at, (one, turn) in enumerate(zip(self.rounds, turns, strict=True)):
+            asked = partial(Question, f"{self.image_id}_{at + 1}", caption=self.caption)
+            if not follow_ups:
+                yield (
+                    at,
+                    asked(
+                        turn.question, turn.answer, (turn.answer,), options=one.options, history=turns[:at]
+                    ),
+                )
+            elif at and one.question_options:
+                about = asked(
+                    follow_up_query(turns[at - 1]), turn.question, (turn.question,), history=turns[: at - 1]
+                )
+                yield at, replace(about, options=one.question_options, structural_type=FOLLOW_UP)
+
+
+def follow_up_query(turn: Turn) -> str:
+    return f"{turn.question} {turn.answer}"
 
 
 def read_dialogs(path: str, dense: str | None = None) -> list[Dialog]:
@@ -54,21 +85,10 @@ def read_dialogs(path: str, dense: str | None = None) -> list[Dialog]:
 
 
 def read_visdial(ref: ImageRef, images: Folder) -> Iterator[Entry]:
-    """Each round is a question, with the id `<image id>_<round>`, counted from 1."""
     name_of = photo_namer(images)
     for where, dialog in _dialogs(JsonFile(ref)):
         name = name_of(dialog.image_id, where)
-        history = dialog.history(len(dialog.rounds))
-        for index, turn in enumerate(history):
-            question = Question(
-                f"{dialog.image_id}_{index + 1}",
-                turn.question,
-                turn.answer,
-                (turn.answer,),
-                options=dialog.rounds[index].options,
-                caption=dialog.caption,
-                history=history[:index],
-            )
+        for _, question in dialog.questions():
             yield Entry(where, dialog.image_id, images.ref(name), name, question)
 
 

@@ -12,6 +12,8 @@ TASKS = {
     "savqa": "vqa_models.vqa.networks:StackedAttention",
     "bottom-up": "vqa_models.vqa.networks:BottomUp",
     "cnn-lstm": "vqa_models.vqa.networks:CnnLstm",
+    "dialog": "vqa_models.dialog.task:Answerer",
+    "dialog-question": "vqa_models.dialog.task:Questioner",
 }
 
 

@@ -52,11 +52,11 @@ def train(
     values: dict[str, object] = dict(map(key_and_value, settings or ()))
     if seed is not None:
         values["training.seed"] = seed
-    training.resolve_settings(model, preset, values)
+    sees = training.resolve_settings(model, preset, values)[0].vision.layout != "blind"
     if split and not dataset:
         raise InputError("--split chooses among the rows of a built dataset. Add --dataset, or drop --split.")
     files = {"questions": questions, "answers": answers, "images": images, "instances": instances}
-    photos = _read(files | {"scene_graphs": scene_graphs}, limit)
+    photos = _read(files | {"scene_graphs": scene_graphs}, limit, sees)
     for location in dataset or ():
         rows = dataset_photos(location, [one.strip() for given in split or () for one in given.split(",")])
         kept = set(list(dict.fromkeys(photo.id for photo in rows))[:limit])
@@ -64,7 +64,7 @@ def train(
     held_out = {"questions": val_questions, "answers": val_answers, "scene_graphs": val_scene_graphs}
     validation = None
     if val_images or any(held_out.values()):
-        validation = _read(held_out | {"images": val_images or images}, limit)
+        validation = _read(held_out | {"images": val_images or images}, limit, sees)
     done = training.train(
         model, out, photos, validation=validation, preset=preset, settings=values, overwrite=overwrite
     )
@@ -75,9 +75,9 @@ def train(
         print(f"Kept epoch {done.best_epoch} of {done.epochs}, with {part} {measures}.")
 
 
-def _read(files: dict[str, str | None], limit: int | None) -> "list[Photo]":
+def _read(files: dict[str, str | None], limit: int | None, pictures: bool) -> "list[Photo]":
     from perturb.settings import Inputs
     from perturb.sources.photos import read_photos
 
     given = {role: path for role, path in files.items() if path}
-    return list(read_photos(Inputs.model_validate(given), limit).photos) if given else []
+    return list(read_photos(Inputs.model_validate(given), limit, pictures=pictures).photos) if given else []

@@ -1,0 +1,115 @@
+"""VisDial-Q: for each question and answer, 100 candidates for the question that came next."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from perturb.errors import InputError
+from perturb.sources.visdial import Dialog
+from vqa_models.dialog.embedders import Embedder
+
+CANDIDATES, PLAUSIBLE, POPULAR = 100, 50, 30
+_DISTANCES_AT_ONCE = 1 << 26
+
+Place = tuple[int, int]
+"""A dialog's index and a round's."""
+
+
+def followed_rounds(dialogs: Sequence[Dialog]) -> list[Place]:
+    """The rounds that have an answer and a next question."""
+    return [
+        (number, at)
+        for number, dialog in enumerate(dialogs)
+        for at, one in enumerate(dialog.rounds[:-1])
+        if one.answer is not None
+    ]
+
+
+def with_follow_ups(
+    dialogs: Sequence[Dialog],
+    embedder: Embedder,
+    seed: int,
+    device: torch.device,
+    advance: Callable[[int], None] = lambda _: None,
+) -> list[Dialog]:
+    """The union of the right question, those that followed the most similar rounds of other dialogs,
+    and the most popular, filled up at random and shuffled."""
+    counts = Counter(one.question for dialog in dialogs for one in dialog.rounds)
+    places = followed_rounds(dialogs)
+    if len(counts) < CANDIDATES or not places:
+        raise InputError(
+            f"The dialogs have {len(counts)} different questions and {len(places)} follow-ups. "
+            f"VisDial-Q needs {CANDIDATES} different questions: give more dialogs."
+        )
+    by_popularity = sorted(counts, key=lambda question: (-counts[question], question))
+    following = [dialogs[number].rounds[at + 1].question for number, at in places]
+    rounds = [list(dialog.rounds) for dialog in dialogs]
+    similar = _most_similar(dialogs, places, embedder, device)
+    for (number, at), right, near in zip(places, following, similar, strict=True):
+        chance = random.Random(f"{seed} {dialogs[number].image_id} {at}")
+        chosen = dict.fromkeys([right, *(following[other] for other in near), *by_popularity[:POPULAR]])
+        while len(chosen) < CANDIDATES:
+            chosen[chance.choice(by_popularity)] = None
+        candidates = tuple(chance.sample(list(chosen), CANDIDATES))
+        rounds[number][at + 1] = replace(rounds[number][at + 1], question_options=candidates)
+        advance(1)
+    return [replace(dialog, rounds=tuple(own)) for dialog, own in zip(dialogs, rounds, strict=True)]
+
+
+def visdial_q_json(dialogs: Sequence[Dialog]) -> bytes:
+    """VisDial's layout, with `question_options` and `question_gt_index` in place of the answers' options."""
+    questions: dict[str, int] = {}
+    answers: dict[str, int] = {}
+    records = []
+    for dialog in dialogs:
+        rounds = []
+        for one in dialog.rounds:
+            cells: dict[str, object] = {"question": questions.setdefault(one.question, len(questions))}
+            if one.answer is not None:
+                cells["answer"] = answers.setdefault(one.answer, len(answers))
+            if one.question_options:
+                cells["question_options"] = [
+                    questions.setdefault(q, len(questions)) for q in one.question_options
+                ]
+                cells["question_gt_index"] = one.question_options.index(one.question)
+            rounds.append(cells)
+        records.append({"image_id": dialog.stated_id, "caption": dialog.caption, "dialog": rounds})
+    data = {"questions": list(questions), "answers": list(answers), "dialogs": records}
+    return json.dumps({"version": "VisDial-Q", "data": data}, separators=(",", ":")).encode()
+
+
+def _most_similar(
+    dialogs: Sequence[Dialog], places: list[Place], embedder: Embedder, device: torch.device
+) -> Iterator[list[int]]:
+    """For each place, the nearest places in other dialogs.
+
+    The squared distance between concatenations is the sum of the halves', so each sentence is held once.
+    """
+    rounds = [dialogs[number].rounds[at] for number, at in places]
+    questions, of_question = _distinct([one.question for one in rounds])
+    answers, of_answer = _distinct([one.answer or "" for one in rounds])
+    halves = [
+        (vectors.to(device), vectors.square().sum(1).to(device), rows.to(device))
+        for vectors, rows in zip(embedder.embed(questions, answers), (of_question, of_answer), strict=True)
+    ]
+    owners = torch.tensor([number for number, _ in places], device=device)
+    for part in torch.arange(len(places), device=device).split(max(1, _DISTANCES_AT_ONCE // len(places))):
+        # A row's own length adds the same to all its distances, and is left out.
+        first, second = (
+            (squares - 2 * vectors[rows[part]] @ vectors.T)[:, rows] for vectors, squares, rows in halves
+        )
+        distances = (first + second).masked_fill_(owners[part, None] == owners, torch.inf)
+        values, nearest = distances.topk(min(PLAUSIBLE, len(places)), largest=False)
+        for row, count in zip(nearest.tolist(), values.isfinite().sum(1).tolist(), strict=True):
+            yield row[:count]
+
+
+def _distinct(texts: list[str]) -> tuple[list[str], Tensor]:
+    table: dict[str, int] = {}
+    rows = torch.tensor([table.setdefault(text, len(table)) for text in texts])
+    return list(table), rows

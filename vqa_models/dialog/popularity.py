@@ -1,0 +1,29 @@
+"""`popular:PATH`: the baseline that ranks options by how often they were right in a training file."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from perturb.errors import InputError
+from perturb.hashing import digest
+from perturb.metrics.ranking import ranks_of
+from perturb.sources.visdial import read_dialogs
+from vqa_models.protocol import Reply, Request
+
+
+class Popularity:
+    def __init__(self, path: str) -> None:
+        asked = (question for dialog in read_dialogs(path) for _, question in dialog.questions())
+        self._counts = Counter(question.answer for question in asked if question.answer)
+        if not self._counts:
+            raise InputError(f"{path} has no answers to count. Give popular: a VisDial training file.")
+        self.identity: Mapping[str, Any] = {"popular": digest(self._counts)}
+
+    def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        return [self._reply(request.options) for request in requests]
+
+    def _reply(self, options: Sequence[str]) -> Reply:
+        if not options:
+            return Reply(self._counts.most_common(1)[0][0])
+        ranks = ranks_of([self._counts[option] for option in options])
+        return Reply(min(zip(ranks, options, strict=True))[1], ranks=ranks)

@@ -1,0 +1,160 @@
+"""The answering and the questioning model, as the training loop and `perturb evaluate` see them."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from perturb.errors import InputError
+from perturb.metrics.ranking import ranks_of
+from perturb.records import Photo, Question
+from perturb.sources.visdial import FOLLOW_UP
+from vqa_models.dialog.config import SMALL, DialogConfig
+from vqa_models.dialog.network import NO_OPTION, FusionNetwork
+from vqa_models.dialog.sentences import EMPTY, STOP, Asked, Sentences
+from vqa_models.protocol import Reply, Request
+from vqa_models.training.features import Features, Sight
+from vqa_models.training.task import Batch, Example, Task, Vocabulary
+from vqa_models.training.words import word_list
+
+_POPULAR, _RANDOM = 30, 69
+_PICTURES_FOR_STATISTICS = 2000
+_ENOUGH_TO_JUDGE = 16
+_PAIRS_AT_ONCE = 8192
+
+
+class Answerer(Task):
+    """Ranks a round's options. A question without any gets the commonest training answers."""
+
+    Config = DialogConfig
+    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {"paper": {}, "small": SMALL}
+    watch = "mrr"
+    asks: ClassVar[bool] = False
+
+    def __init__(self, config: DialogConfig, vocabulary: Vocabulary, features: Features) -> None:
+        super().__init__(config, vocabulary, features)
+        self._sentences = Sentences(vocabulary["words"], config)
+        self._answers = list(vocabulary["answers"])
+        self._has_understood = False
+        self.network = FusionNetwork(config, len(vocabulary["words"]), features.width)
+
+    @classmethod
+    def examples_of(cls, config: Any, photos: Sequence[Photo]) -> Sequence[Example]:
+        examples = super().examples_of(config, photos)
+        if any((one.question.structural_type == FOLLOW_UP) != cls.asks for one in examples):
+            raise InputError(
+                "dialog-question learns from VisDial-Q alone. Make that file with `perturb visdial-q`."
+                if cls.asks
+                else "These are VisDial-Q's follow-up questions. Train dialog-question on them."
+            )
+        return examples
+
+    @classmethod
+    def vocabulary_of(cls, config: Any, examples: Sequence[Example]) -> Vocabulary:
+        questions = [example.question for example in examples]
+        counts = Counter(question.answer for question in questions)
+        if len(counts) < 2:
+            raise InputError(
+                f"Every answer is {questions[0].answer!r}. Give questions with different answers."
+            )
+        captions = {example.photo.id: example.question.caption or "" for example in examples}
+        # Were only the right options counted, an unknown word would mark an option as wrong.
+        options = {text for one in questions for text in (one.answer, *one.options)}
+        texts = [*captions.values(), *(one.text for one in questions), *options]
+        return {
+            "words": [*word_list(texts, config.min_word_count), STOP, EMPTY],
+            "answers": sorted(counts, key=lambda answer: (-counts[answer], answer))[: config.answers],
+        }
+
+    def initialise(self, examples: Sequence[Example]) -> None:
+        if self.config.standardise_image and "I" in self.config.inputs:
+            pictures = list(dict.fromkeys(example.photo.image for example in examples))
+            spread = pictures[:: len(pictures) // _PICTURES_FOR_STATISTICS + 1]
+            self.network.standardise(pooled([self.features.of_file(ref) for ref in spread]))
+
+    def collate(self, examples: Sequence[Example]) -> Batch:
+        """The right option comes first. Each is scored on its own, so its place tells nothing."""
+        rounds = [
+            Asked(one.text, one.caption, one.history, [one.answer, *self._wrong_options(one)])
+            for one in (example.question for example in examples)
+        ]
+        image = pooled([self.features.of_file(example.photo.image) for example in examples])
+        return {**self._sentences.batch(rounds), "image": image}
+
+    def forward(self, batch: Batch) -> Mapping[str, Tensor]:
+        options = batch["options"]
+        if self.training and self.config.training_options:
+            order = torch.rand(options.shape, device=options.device) + (options == NO_OPTION)
+            order[:, 0] = -1
+            options = options.gather(1, order.argsort(1)[:, : self.config.training_options])
+        scores = self.network(batch, options)
+        loss = functional.cross_entropy(scores, options.new_zeros(len(options)))
+        alike = (options == options[:, :1]) | (scores == scores[:, :1])
+        better, tied = ((scores > scores[:, :1]) & ~alike).sum(1), alike.sum(1)
+        harmonic = functional.pad(1 / torch.arange(1, options.shape[1] + 1).to(scores), (1, 0)).cumsum(0)
+        return {"loss": loss, "mrr": 100 * ((harmonic[better + tied] - harmonic[better]) / tied).mean()}
+
+    def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        self._check_language(requests)
+        most = max(len(request.options or self._answers) for request in requests)
+        size = max(1, _PAIRS_AT_ONCE // most)
+        return [
+            reply for at in range(0, len(requests), size) for reply in self._replies(requests[at : at + size])
+        ]
+
+    def _replies(self, requests: Sequence[Request]) -> list[Reply]:
+        rounds = [
+            Asked(one.question, one.caption, one.history, one.options or self._answers) for one in requests
+        ]
+        image = pooled([self.features.of_request(request) for request in requests])
+        batch = self.on_device({**self._sentences.batch(rounds), "image": image})
+        scores = self.network(batch, batch["options"]).tolist()
+        replies = []
+        for request, asked, rows, own in zip(
+            requests, rounds, batch["options"].tolist(), scores, strict=True
+        ):
+            # Options that read the same to the model must tie exactly, whatever the rounding.
+            by_row = dict(zip(rows, own, strict=True))
+            ranks = ranks_of([by_row[row] for row in rows[: len(asked.options)]])
+            best = min(zip(ranks, asked.options, strict=True))[1]
+            replies.append(Reply(best, ranks=ranks if request.options else None))
+        return replies
+
+    def _wrong_options(self, question: Question) -> list[str]:
+        if wrong := [option for option in question.options if option != question.answer]:
+            return wrong
+        accepted = {question.answer, *question.answers}
+        wrong = [answer for answer in self._answers if answer not in accepted] or [""]
+        rare = wrong[_POPULAR:]
+        return wrong[:_POPULAR] + random.Random(question.id).sample(rare, min(len(rare), _RANDOM))
+
+    def _check_language(self, requests: Sequence[Request]) -> None:
+        self._has_understood |= any(self._sentences.knows_a_word(one.question) for one in requests)
+        if not self._has_understood and len(requests) >= _ENOUGH_TO_JUDGE:
+            raise InputError(
+                f"The checkpoint knows no word of these questions, such as {requests[0].question!r}. "
+                "Train it on questions of this dataset's kind and language."
+            )
+
+
+class Questioner(Answerer):
+    """The same network. Its query is a question with its answer, and its options are questions."""
+
+    asks = True
+
+    def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        if not all(request.options and request.caption is not None for request in requests):
+            raise InputError(
+                "This checkpoint asks questions and answers none. "
+                "Run it with `perturb rank` on VisDial-Q, or with `perturb dialog`."
+            )
+        return super().answer(requests)
+
+
+def pooled(sights: Sequence[Sight]) -> Tensor:
+    """Pictures x width."""
+    return torch.stack([sight.vectors.float().mean(0) for sight in sights])

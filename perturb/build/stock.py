@@ -52,7 +52,8 @@ def bank_jobs(recipe: Recipe, photos: Sequence[Photo]) -> list[BankJob]:
         jobs += _donor_jobs(recipe) if recipe.inputs.objects else [replace(p, questions=()) for p in own]
     if Split.ROBUSTNESS in recipe.splits:
         by_category: dict[str | None, list[ScenePhoto]] = defaultdict(list)
-        for scene in _read_all(recipe.inputs.scenes, licensed(read_scene_photos, recipe.licenses), "--scenes"):
+        read_scenes = licensed(read_scene_photos, recipe.licenses)
+        for scene in _read_all(recipe.inputs.scenes, read_scenes, "--scenes"):
             by_category[scene.category].append(scene)
         for category, scenes in by_category.items():
             count = recipe.bank.per_scene_class if category else recipe.bank.uncategorised_scenes

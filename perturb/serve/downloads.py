@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
+from perturb.reporting.pages import render_page
 from perturb.store.card import CARD
 from perturb.store.folder import Folder
 from perturb.store.manifest import MANIFEST, Manifest, read_manifest
@@ -61,8 +62,21 @@ def split_listing(manifest: Manifest, base_url: str) -> dict[str, dict[str, Any]
     }
 
 
-def download_routes(published: Published) -> APIRouter:
+def download_routes(published: Published, *, reviewing: bool) -> APIRouter:
     routes = APIRouter()
+
+    @routes.api_route("/", methods=["GET", "HEAD"])
+    def index(request: Request) -> HTMLResponse:
+        manifest = published.manifest()
+        page = render_page(
+            "listing",
+            manifest=manifest,
+            splits=split_listing(manifest, ""),
+            url=str(request.base_url),
+            reviewing=reviewing,
+            has_report=published.file("report/index.html") is not None,
+        )
+        return HTMLResponse(page)
 
     @routes.get("/splits.json")
     def splits(request: Request) -> dict[str, dict[str, Any]]:

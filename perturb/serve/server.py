@@ -4,16 +4,23 @@ import os
 import socket
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
 
 from perturb.errors import InputError
 from perturb.serve.access import Access
 from perturb.serve.downloads import Published, download_routes
+from perturb.serve.review import review_routes
+from perturb.serve.study import Study
 from perturb.store.dataset import Dataset
 
 
 def create_app(
-    dataset_dir: str | os.PathLike[str], *, token: str | None = None, private: bool = True
+    dataset_dir: str | os.PathLike[str],
+    *,
+    token: str | None = None,
+    private: bool = True,
+    study: Study | None = None,
 ) -> FastAPI:
     """An ASGI application. Without a token, a `private` one answers only to loopback names."""
     if token is not None and not (token.isascii() and token.isprintable() and token.strip() == token != ""):
@@ -23,8 +30,15 @@ def create_app(
         raise InputError(f"{dataset.folder} is not on this machine. `perturb pull` it, and serve the copy.")
     app = FastAPI(openapi_url=None)
     app.add_middleware(Access, token=token, private=private)
-    app.include_router(download_routes(Published(dataset.folder)))
+    app.add_exception_handler(InputError, _unreadable)
+    if study:
+        app.include_router(review_routes(dataset, study))
+    app.include_router(download_routes(Published(dataset.folder), reviewing=study is not None))
     return app
+
+
+def _unreadable(request: Request, error: Exception) -> JSONResponse:
+    return JSONResponse({"detail": str(error)}, 503)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -70,7 +70,7 @@ class ReviewWriter:
 
 
 def read_reviews(dataset: Dataset) -> list[Review]:
-    """Each reviewer's latest word on each row, oldest first. Reviews of an earlier build's pictures stay out."""
+    """Each reviewer's latest word on each row, unless a later build changed the row's picture."""
     names = filter(_PART.fullmatch, dataset.folder.names("reviews"))
     stored = [review for name in names for review in _read(dataset.folder, name)]
     if not stored:

@@ -1,0 +1,1 @@
+"""The report: one HTML page, and its tables as files."""

@@ -1,0 +1,147 @@
+"""Which charts a report has, and how to read each."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from perturb.metrics.human import ALL_EDITED
+from perturb.metrics.score import ALL_GRE
+from perturb.records import Split
+from perturb.reporting.words import spaced
+
+# Each control follows its edit.
+SPLIT_ORDER: tuple[str, ...] = (
+    *(ALL_EDITED, Split.ORIGINAL, Split.ROBUSTNESS, Split.CONTROL_SCENE),
+    *(Split.GENERALIZABILITY, Split.CONTROL_REPASTE, Split.EXTENSIBILITY),
+    *(Split.BACKGROUND_REMOVAL, Split.FOREGROUND_REMOVAL, Split.CONTROL_INPAINT),
+)
+
+_SPLIT_TITLES: dict[str, str] = {
+    ALL_GRE: "GRE splits together",
+    ALL_EDITED: "All edited rows",
+    Split.CONTROL_SCENE: "Control: scene",
+    Split.CONTROL_REPASTE: "Control: repaste",
+    Split.CONTROL_INPAINT: "Control: inpaint",
+}
+_METRIC_TITLES = {
+    "minus_control": "Edit minus control",
+    "minus_original": "Edit minus original",
+    "minus_human": "Model minus people",
+    "gre": "GRE score",
+    "gre_shared": "GRE score, shared questions",
+    "correct_to_incorrect": "Right, then wrong",
+    "incorrect_to_correct": "Wrong, then right",
+    "source_answer_minus_control": "Old answer, minus control",
+    "unanswerable_repeats_source": "Old answer when unanswerable",
+    "repeats_source": "Old answer when the label changed",
+    "mrr_minus_control": "MRR minus control",
+}
+_ACRONYMS = {"ap", "fpvg", "mrr", "ndcg"}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`metrics` may hold wildcards. In a figure of `differences` every metric is signed."""
+
+    name: str
+    title: str
+    caption: str
+    metrics: tuple[str, ...]
+    with_blind: bool = False
+    differences: bool = False
+
+    def shows(self, metric: str) -> bool:
+        return self.rank(metric) < len(self.metrics)
+
+    def rank(self, metric: str) -> int:
+        matches = (at for at, pattern in enumerate(self.metrics) if fnmatchcase(metric, pattern))
+        return next(matches, len(self.metrics))
+
+
+EFFECTS = Figure(
+    "effects",
+    "What each edit costs",
+    "Points of accuracy on an edit minus those on its control, which has the same artefacts and no change of "
+    "meaning. Left of zero, the model depends on what the edit changed. Bold values are clear of zero.",
+    ("minus_control",),
+)
+CHANGES = Figure(
+    "changes",
+    "Change from the original",
+    "Points of accuracy after an edit minus those before it. An edit's artefacts count here too: "
+    "build with controls to tell them apart.",
+    ("minus_original",),
+)
+SCORES = (
+    Figure(
+        "accuracy",
+        "Accuracy by split",
+        "In percent. Each split has its own questions, so their differences are not the edits' effects. "
+        "A hollow dot is a blind run, which never saw the picture.",
+        ("accuracy",),
+        with_blind=True,
+    ),
+    Figure(
+        "gre",
+        "GRE score",
+        "The mean accuracy of generalizability, robustness and extensibility, on all their questions and on "
+        "those that the three share.",
+        ("gre", "gre_shared"),
+        with_blind=True,
+    ),
+    Figure(
+        "flips",
+        "Flip rates",
+        "The percentage of right answers that an edit turned wrong, and the reverse. Foreground removal is "
+        "measured against the old answer, so there a flip to wrong is good.",
+        ("correct_to_incorrect", "incorrect_to_correct"),
+    ),
+    Figure(
+        "old_answers",
+        "Keeping the old answer",
+        "How often a model says what was true before the edit, once it no longer is. Lower is better.",
+        ("repeats_source", "unanswerable_repeats_source", "source_answer_minus_control"),
+    ),
+    Figure(
+        "grounding",
+        "Grounding",
+        "AP is the average precision of attention against the objects that the question is about. "
+        "By FPVG, an answer is well grounded if it holds with those alone and changes without them.",
+        ("grounding_ap*", "fpvg*"),
+    ),
+    Figure(
+        "ranks",
+        "Ranked options",
+        "Where a model ranks the right option. A lower mean rank is better; for the rest, higher.",
+        ("mrr", "mrr_minus_control", "recall_at_*", "mean_rank"),
+        with_blind=True,
+    ),
+)
+COMPARISON = Figure(
+    "comparison",
+    "Models side by side",
+    "Each model minus the one with the highest mean accuracy, in points, on the rows that both answered. "
+    "The test is a paired bootstrap over photos: bold values differ from zero at the 5% level.",
+    ("accuracy", "gre", "mrr"),
+    differences=True,
+)
+REVIEW = (
+    Figure(
+        "validity", "Validity", "The percentage of reviewed rows that no reviewer flagged.", ("validity",)
+    ),
+    Figure(
+        "human_gap",
+        "The gap to people",
+        "Points of accuracy, on the rows that both the model and a person answered.",
+        ("minus_human",),
+    ),
+)
+ALL = (EFFECTS, CHANGES, *SCORES, COMPARISON, *REVIEW)
+
+
+def split_title(split: str) -> str:
+    return _SPLIT_TITLES.get(split) or spaced(split).capitalize()
+
+
+def metric_title(metric: str) -> str:
+    title = " ".join(word.upper() if word in _ACRONYMS else word for word in metric.split("_"))
+    return _METRIC_TITLES.get(metric) or title[0].upper() + title[1:]

@@ -1,0 +1,159 @@
+"""A model's scores as a few sentences. Each claims no more than its interval allows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from perturb.metrics.score import ALL_GRE, Score
+from perturb.records import Split
+from perturb.reporting.words import FEWEST_PHOTOS, ORIGINS, counted, number, side, spaced
+
+NEGLIGIBLE_POINTS = 5
+NOTABLE_SHARE = 0.05
+
+# What each edit changes, and the edit in words.
+_EDITS = {
+    Split.ROBUSTNESS: ("the scene", "Replacing the scene"),
+    Split.GENERALIZABILITY: ("the particular object", "Swapping in another of its class"),
+    Split.EXTENSIBILITY: ("the class that it expects", "Swapping in another class"),
+    Split.BACKGROUND_REMOVAL: ("unrelated objects", "Removing unrelated objects"),
+}
+
+
+class Sentence(NamedTuple):
+    tone: Literal["bad", "good", "unsure", "plain"]
+    claim: str
+    evidence: str
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    scores: Sequence[Score]
+
+    def __call__(self, metric: str, split: str | None = None) -> list[Score]:
+        return [one for one in self.scores if one.metric == metric and split in (None, one.split)]
+
+
+def findings(model: str, scores: Sequence[Score]) -> list[Sentence]:
+    own = _Lookup([one for one in scores if one.model == model])
+    sentences = [*_dependences(own), *_evidence(own), *_baselines(own), *_caveats(own)]
+    return sentences or [
+        Sentence("unsure", "Nothing to compare.", "It has no edited row beside its original.")
+    ]
+
+
+def overview(model: str, scores: Sequence[Score]) -> str:
+    own = _Lookup([one for one in scores if one.model == model])
+    figures = {"Accuracy before any edit": own("accuracy", Split.ORIGINAL), "GRE score": own("gre")}
+    return " ".join(f"{name}: {_shares(found)}." for name, found in figures.items() if found)
+
+
+def _dependences(own: _Lookup) -> Iterator[Sentence]:
+    unsettled, uncontrolled = {}, {}
+    for split, (what, edit) in _EDITS.items():
+        effects = own("minus_control", split)
+        if lower := [one for one in effects if side(one) < 0]:
+            yield Sentence(
+                "bad", f"Depends on {what}.", f"{edit} costs, beyond the control, {_points(lower)}."
+            )
+        if higher := [one for one in effects if side(one) > 0]:
+            yield Sentence(
+                "plain", f"Does better on {spaced(split)}.", f"It is above the control by {_points(higher)}."
+            )
+        if effects and all(map(_negligible, effects)):
+            evidence = f"{edit} moves it, beyond the control, by {_points(effects, signed=True)}."
+            yield Sentence("good", f"Barely depends on {what}.", evidence)
+        elif effects and not lower and not higher:
+            unsettled[what] = max(one.photos for one in effects)
+        elif not effects and (changes := own("minus_original", split)):
+            uncontrolled[edit] = changes
+    if unsettled:
+        listed = [f"{what} ({counted(photos, 'photo')})" for what, photos in unsettled.items()]
+        yield Sentence("unsure", "Too few photos to tell", f"whether it depends on {_joined(listed, 'or')}.")
+    for edit, changes in uncontrolled.items():
+        yield Sentence(
+            "unsure",
+            f"{edit} has no control.",
+            f"Accuracy moves by {_points(changes, signed=True)}, which the edit's artefacts could explain.",
+        )
+
+
+def _evidence(own: _Lookup) -> Iterator[Sentence]:
+    effects = own("source_answer_minus_control", Split.FOREGROUND_REMOVAL)
+    if lower := [one for one in effects if side(one) < 0]:
+        evidence = (
+            f"Once that is removed, the old answer is rarer than after the control by {_points(lower)}."
+        )
+        yield Sentence("good", "Responds to the evidence.", evidence)
+    elif effects and all(map(_negligible, effects)):
+        evidence = (
+            f"Removing it moves the old answer, beyond the control, by {_points(effects, signed=True)}."
+        )
+        yield Sentence("bad", "Ignores the evidence.", evidence)
+    elif higher := [one for one in effects if side(one) > 0]:
+        evidence = (
+            f"Once that is removed, the old answer is commoner than after the control by {_points(higher)}."
+        )
+        yield Sentence("bad", "Does not follow the evidence.", evidence)
+    elif effects:
+        photos = counted(max(one.photos for one in effects), "photo")
+        yield Sentence("unsure", "Too few photos to tell", f"whether it needs the evidence ({photos}).")
+    repeats = own("unanswerable_repeats_source", Split.FOREGROUND_REMOVAL)
+    if usual := [one for one in repeats if one.photos >= FEWEST_PHOTOS and (one.low or 0) > 50]:
+        evidence = f"With nothing left to answer from, it gives the old answer: {_shares(usual)}."
+        yield Sentence("bad", "Answers from habit.", evidence)
+
+
+def _baselines(own: _Lookup) -> Iterator[Sentence]:
+    gains = own("minus_blind", Split.ORIGINAL)
+    if higher := [one for one in gains if side(one) > 0]:
+        yield Sentence(
+            "good", "Uses the picture.", f"On the originals it beats its blind run by {_points(higher)}."
+        )
+    elif gains:
+        evidence = f"On the originals the picture is worth {_points(gains, signed=True)}."
+        yield Sentence("unsure", "Not clearly better than its blind run.", evidence)
+    gaps = own("minus_human", ALL_GRE) or own("minus_human")
+    if behind := [one for one in gaps if side(one) < 0]:
+        widest = min(behind, key=lambda one: one.value)
+        where = "the GRE score" if widest.split == ALL_GRE else spaced(widest.split)
+        yield Sentence("plain", "Behind people.", f"On {where} the gap is {_points([widest])}.")
+
+
+def _caveats(own: _Lookup) -> Iterator[Sentence]:
+    rows = sum(one.n for one in own("missing"))
+    absent = round(sum(one.value for one in own("missing") + own("errors")))
+    unparsed = round(sum(one.value for one in own("unparsed")))
+    if absent:
+        yield Sentence(
+            "unsure", "Incomplete.", f"{absent:,} of {rows:,} rows have no reply, and are left out."
+        )
+    if unparsed > NOTABLE_SHARE * (rows - absent):
+        evidence = f"{unparsed:,} of {rows - absent:,} replies give no single answer, and count as wrong."
+        yield Sentence("unsure", "Hard to read.", evidence)
+
+
+def _negligible(score: Score) -> bool:
+    if score.low is None or score.high is None or score.photos < FEWEST_PHOTOS:
+        return False
+    return -NEGLIGIBLE_POINTS <= score.low <= 0 <= score.high <= NEGLIGIBLE_POINTS
+
+
+def _points(scores: Sequence[Score], *, signed: bool = False) -> str:
+    """Without `signed`, the sentence gives the direction, and the numbers are sizes."""
+    phrases = []
+    for one in scores:
+        sign = -1 if one.value < 0 and not signed else 1
+        bounds = sorted(sign * bound for bound in (one.low, one.high) if bound is not None)
+        facts = filter(None, [" to ".join(map(number, bounds)), counted(one.photos, "photo")])
+        value = number(sign * one.value, signed=signed)
+        phrases.append(f"{value} points on {ORIGINS[one.origin]} ({'; '.join(facts)})")
+    return _joined(phrases, "and")
+
+
+def _shares(scores: Sequence[Score]) -> str:
+    return _joined([f"{number(one.value)}% on {ORIGINS[one.origin]}" for one in scores], "and")
+
+
+def _joined(phrases: Sequence[str], word: str) -> str:
+    return f" {word} ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))

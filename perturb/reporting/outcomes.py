@@ -1,0 +1,59 @@
+"""What an edit did to each model's answer, and which rows the gallery shows."""
+
+from collections import defaultdict
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perturb.records import Split
+from perturb.reporting.results import Answers, Results
+from perturb.store.sampling import rounds, seeded_order
+
+OUTCOMES = (
+    "right, then wrong",
+    "wrong, then right",
+    "keeps an answer it cannot see",
+    "wrong both times",
+    "drops the old answer",
+    "right both times",
+    "not answered both times",
+)
+_FLIPS = OUTCOMES.index("keeps an answer it cannot see")
+_NO_OUTCOME = len(OUTCOMES) - 1
+
+
+def outcomes(answers: Answers, original_of: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each row's position in `OUTCOMES`."""
+    before, after = np.append(answers.correct, np.nan)[original_of], answers.correct
+    unanswerable, repeats = np.isnan(after), answers.gives_source_answer
+    conditions = [
+        (before == 1) & (after == 0),
+        (before == 0) & (after == 1),
+        unanswerable & (repeats == 1),
+        (before == 0) & (after == 0),
+        unanswerable & (repeats == 0),
+        (before == 1) & (after == 1),
+    ]
+    return np.select(conditions, list(range(_NO_OUTCOME)), _NO_OUTCOME).astype(np.int64)
+
+
+def worst_outcomes(results: Results) -> NDArray[np.int64]:
+    """The first of `OUTCOMES` that any model with sight has on each row."""
+    found = [outcomes(results.answers[name], results.original_of) for name in results.sighted]
+    return np.asarray(np.min([np.full(len(results.original_of), _NO_OUTCOME), *found], axis=0))
+
+
+def choose(results: Results, worst: NDArray[np.int64], count: int) -> list[int]:
+    """Positions of edited rows, most wanted first: two flips to each other row, each split in turn."""
+    splits, ranks = results.rows["split"].to_pylist(), worst.tolist()
+    paired = (results.original_of >= 0).tolist()
+    strata: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for at in seeded_order(results.rows["id"].to_pylist(), seed=0):
+        if splits[at] != Split.ORIGINAL and paired[at] and len(own := strata[ranks[at], splits[at]]) < count:
+            own.append(at)
+    flips, others = (
+        chain.from_iterable(rounds(strata[key] for key in sorted(strata) if (key[0] < _FLIPS) == flipped))
+        for flipped in (True, False)
+    )
+    return list(islice(chain.from_iterable(rounds([flips, flips, others])), count))

@@ -1,0 +1,43 @@
+"""Numbers and names as the pages write them."""
+
+from perturb.metrics.score import Score
+
+MINUS = "\N{MINUS SIGN}"
+ORIGINS = {"asked": "asked questions", "probe": "probes"}
+
+FEWEST_PHOTOS = 10
+"""Below this, a resampled interval is itself too uncertain to call anything a finding."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def size(length: int) -> str:
+    return f"{length / 1e9:,.1f} GB" if length >= 1e9 else f"{length / 1e6:,.1f} MB"
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def number(value: float, *, signed: bool = False) -> str:
+    rounded = round(value, 1) + 0.0  # The addition turns -0.0 into 0.0.
+    return format(rounded, "+.1f" if signed and rounded else ".1f").replace("-", MINUS)
+
+
+def interval(score: Score) -> str:
+    if score.low is None or score.high is None:
+        return ""
+    return f"[{number(score.low)}, {number(score.high)}]"
+
+
+def side(score: Score) -> int:
+    """-1 or 1 when a difference is clearly on that side of zero, and otherwise 0."""
+    if score.low is None or score.high is None or score.photos < FEWEST_PHOTOS:
+        return 0
+    return (score.low > 0) - (score.high < 0)
+
+
+def clipped(text: str | None, length: int = 300) -> str | None:
+    return text if text is None or len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,111 @@
+"""Which rows get reviewed, and who gets which."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+from perturb.errors import InputError
+from perturb.hashing import draw
+from perturb.store.dataset import Dataset
+from perturb.store.reviews import Review, ReviewerKind, ReviewWriter, read_reviews
+from perturb.store.sampling import rounds, seeded_order
+
+HOLD_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Study:
+    """A sample of `rows` from `splits` (all when None), each to be answered by `per_row` reviewers."""
+
+    rows: int = 200
+    seed: int = 0
+    per_row: int = 1
+    splits: Sequence[str] | None = None
+
+
+class Reviewer(NamedTuple):
+    name: str
+    kind: ReviewerKind
+
+
+class Progress(NamedTuple):
+    """`next_id` is None once nothing is left for this reviewer."""
+
+    next_id: str | None
+    answered: int
+    left: int
+
+
+def draw_sample(dataset: Dataset, study: Study) -> list[str]:
+    """Row ids, spread evenly over splits and origins however early the reviewers stop.
+
+    A question appears once, since its original would give away the answer to its edits.
+    """
+    table = dataset.table(["id", "split", "origin", "image_id", "source_id"], study.splits)
+    if not table.num_rows:
+        raise InputError(
+            f"{dataset.folder} has no rows to review there. Its splits are {', '.join(dataset.splits)}."
+        )
+    ids, splits, origins, photos, sources = (column.to_pylist() for column in table.columns)
+    strata = defaultdict(list)
+    for at in seeded_order(ids, study.seed):
+        strata[splits[at], origins[at]].append(at)
+    seen = set()
+
+    def unseen(positions: list[int]) -> Iterator[str]:
+        for at in positions:
+            if (question := (photos[at], sources[at])) not in seen:
+                seen.add(question)
+                yield ids[at]
+
+    rarest_first = sorted(strata, key=lambda key: (len(strata[key]), key))
+    # Each round is shuffled, or a row's position would tell its split.
+    shuffled = (
+        sorted(one_each, key=lambda id_: draw(study.seed, id_))
+        for one_each in rounds(unseen(strata[key]) for key in rarest_first)
+    )
+    return list(islice(chain.from_iterable(shuffled), study.rows))
+
+
+class Desk:
+    """Shares the sample out. People and models work through it apart, so neither uses up the other's rows."""
+
+    def __init__(self, dataset: Dataset, study: Study) -> None:
+        self.sample = draw_sample(dataset, study)
+        self._per_row = study.per_row
+        self._writer = ReviewWriter(dataset.folder)
+        self._done: dict[str, set[Reviewer]] = defaultdict(set)
+        for review in read_reviews(dataset):
+            self._done[review.id].add(Reviewer(review.reviewer, review.reviewer_kind))
+        self._holds: dict[Reviewer, tuple[str, float]] = {}
+        self._lock = threading.Lock()
+
+    def next_for(self, reviewer: Reviewer) -> Progress:
+        with self._lock:
+            now = time.monotonic()
+            takers = defaultdict(set)
+            for other, (id_, since) in self._holds.items():
+                if other != reviewer and now - since < HOLD_SECONDS:
+                    takers[id_].add(other)
+
+            def wanted(reviewers: set[Reviewer]) -> bool:
+                peers = sum(other.kind == reviewer.kind for other in reviewers)
+                return reviewer not in reviewers and peers < self._per_row
+
+            left = [id_ for id_ in self.sample if wanted(self._done[id_])]
+            free = [id_ for id_ in left if wanted(self._done[id_] | takers[id_])]
+            held, _ = self._holds.pop(reviewer, (None, now))
+            # At the very end a row on someone else's screen is offered too: they may have walked away.
+            next_id = held if held in free else next(iter(free or left), None)
+            if next_id:
+                self._holds[reviewer] = next_id, now
+            return Progress(next_id, sum(reviewer in self._done[id_] for id_ in self.sample), len(left))
+
+    def record(self, review: Review) -> None:
+        self._writer.add(review)
+        with self._lock:
+            self._done[review.id].add(Reviewer(review.reviewer, review.reviewer_kind))

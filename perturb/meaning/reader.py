@@ -41,6 +41,8 @@ class ClaimsReader:
         said = [] if answer in ("yes", "no") else self._tokenizer.tokens(answer)
         if unknown := [token.text for token in (*tokens, *said) if token.role is Role.UNKNOWN]:
             return Refusal(Reason.UNKNOWN_WORD, " ".join(unknown))
+        if not said and answer not in ("yes", "no"):
+            return Refusal(Reason.UNKNOWN_FORM)
         sentence = read_sentence(tokens, self._lexicon)
         claims = self._open_question(sentence, said) if said else self._yes_or_no(sentence, answer == "no")
         if claims is None:
@@ -75,7 +77,7 @@ class ClaimsReader:
             return claims
         if describes and (target := _captured(_SORT, sentence) or _captured(_STATE, sentence)):
             return Claims(ask=Ask.ATTRIBUTE, target=target)
-        asks_activity = sentence.form[0] == Role.WHERE or any(
+        asks_activity = sentence.form.startswith(Role.WHERE) or any(
             v.text == "doing" for v in sentence.having(Role.VERB)
         )
         if (

@@ -112,7 +112,7 @@ class Tokenizer:
             for end in range(min(len(words), start + self._longest), start, -1):
                 if (phrase := " ".join(words[start:end])) in self._readings:
                     break
-            yield phrase, self._readings.get(phrase, {Role.NUMBER: set()} if phrase.isdigit() else {})
+            yield phrase, self._readings.get(phrase, {Role.NUMBER: set()} if phrase.isdecimal() else {})
             start = end
 
     def _role(self, phrase: str, readings: Readings, previous: Role | None, following: Readings) -> Role:

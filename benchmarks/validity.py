@@ -1,0 +1,112 @@
+"""Draw edited rows for a blind judge, and tally the verdicts. docs/figures.md gives the protocol.
+
+python benchmarks/validity.py draw OUT DATASET... --foils PAPER_DATASET --skip-photos IDS
+python benchmarks/validity.py tally OUT VERDICTS.jsonl...
+"""
+
+import io
+import json
+import random
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from PIL import Image, ImageDraw, ImageFont
+from scipy.stats import binomtest
+
+from perturb import Dataset
+
+app = typer.Typer(add_completion=False)
+Record = dict[str, Any]
+_COLUMNS = ["id", "image_id", "edit_id", "split", "origin", "question", "answer", "answers", "image"]
+_CELL = (640, 520)
+_SHEET = (2, 2)
+
+
+@app.command()
+def draw(
+    out: Path,
+    datasets: list[Path],
+    foils: Annotated[Path, typer.Option(help="A gre-paper dataset, whose rows are shuffled in.")],
+    skip_photos: Annotated[Path | None, typer.Option(help="Ids of the photos that were tuned on.")] = None,
+    rows: int = 200,
+    seed: int = 0,
+) -> None:
+    """Write sheets that show only a number, a picture and a question, and the key apart from them."""
+    rng = random.Random(seed)
+    skipped = set(skip_photos.read_text().split()) if skip_photos else set()
+    pool = [row for path in datasets for row in _edited(path) if row["image_id"] not in skipped]
+    used: Counter[str] = Counter()
+    chosen = [
+        row | {"group": row["split"]}
+        for origin in ("asked", "probe")
+        for row in _spread([row for row in pool if row["origin"] == origin], rows // 2, used, rng)
+    ]
+    chosen += [row | {"group": "foil"} for row in _spread(list(_edited(foils)), rows // 5, Counter(), rng)]
+    rng.shuffle(chosen)
+    (out / "sheets").mkdir(parents=True)
+    per_sheet = _SHEET[0] * _SHEET[1]
+    for start in range(0, len(chosen), per_sheet):
+        _sheet(chosen[start : start + per_sheet], start).save(out / "sheets" / f"{start:03}.png")
+    key = [{name: value for name, value in row.items() if name != "image"} for row in chosen]
+    (out / "key.json").write_text(json.dumps(key))
+    labels = (f"{number}: {row['answer'] or '(unanswerable)'}\n" for number, row in enumerate(chosen))
+    (out / "labels.txt").write_text("".join(labels))
+
+
+@app.command()
+def tally(out: Path, verdicts: list[Path]) -> None:
+    """Each verdict is a line of `{"number", "valid"}`. Intervals are Wilson's, at 95%."""
+    key = json.loads((out / "key.json").read_text())
+    groups: dict[str, list[bool]] = defaultdict(list)
+    for verdict in (json.loads(line) for path in verdicts for line in path.read_text().splitlines()):
+        row = key[verdict["number"]]
+        for group in ["foil"] if row["group"] == "foil" else ["all", row["origin"], row["group"]]:
+            groups[group].append(verdict["valid"])
+    for group, valid in sorted(groups.items()):
+        low, high = binomtest(sum(valid), len(valid)).proportion_ci(method="wilson")
+        print(
+            f"{group:20} {sum(valid):3} of {len(valid):3}  {sum(valid) / len(valid):.1%}  [{low:.1%}, {high:.1%}]"
+        )
+
+
+def _edited(path: Path) -> Iterator[Record]:
+    dataset = Dataset.open(path)
+    splits = [split for split in dataset.splits if split != "original" and not split.startswith("control_")]
+    yield from dataset.table(_COLUMNS, splits).to_pylist()
+
+
+def _spread(pool: list[Record], count: int, used: Counter[str], rng: random.Random) -> list[Record]:
+    """The splits take turns, the smallest first. No photo gives more than two rows, nor a picture two."""
+    by_split: dict[str, list[Record]] = defaultdict(list)
+    for row in rng.sample(pool, len(pool)):
+        by_split[row["split"]].append(row)
+    turns = sorted(by_split.values(), key=lambda rows: len({row["image_id"] for row in rows}))
+    chosen: list[Record] = []
+    while len(chosen) < count and any(turns):
+        for waiting in turns:
+            waiting[:] = [row for row in waiting if used[row["image_id"]] < 2 and not used[row["edit_id"]]]
+            if waiting and len(chosen) < count:
+                chosen.append(waiting.pop())
+                used.update([chosen[-1]["image_id"], chosen[-1]["edit_id"]])
+    return chosen
+
+
+def _sheet(rows: list[Record], first: int) -> Image.Image:
+    width, height = _CELL[0] + 10, _CELL[1] + 60
+    sheet = Image.new("RGB", (_SHEET[0] * width, _SHEET[1] * height), "white")
+    for index, row in enumerate(rows):
+        left, top = index % _SHEET[0] * width, index // _SHEET[0] * height
+        picture = Image.open(io.BytesIO(row["image"]["bytes"]))
+        picture.thumbnail(_CELL)
+        sheet.paste(picture, (left, top + 50))
+        caption = textwrap.fill(f"{first + index}: {row['question']}", 62)
+        ImageDraw.Draw(sheet).text((left, top + 4), caption, "black", ImageFont.load_default(19))
+    return sheet
+
+
+if __name__ == "__main__":
+    app()

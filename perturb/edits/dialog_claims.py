@@ -7,7 +7,7 @@ from perturb.edits.dialog_wording import caption_clauses, is_ambient, plain_answ
 from perturb.meaning.claims import Claims, Mention, Refusal
 from perturb.meaning.lexicon import Lexicon
 from perturb.meaning.reader import ClaimsReader
-from perturb.meaning.tokens import Role, Tokenizer
+from perturb.meaning.tokens import NUMBERS, Role, Tokenizer
 from perturb.records import Turn
 from perturb.rejects import Reason
 
@@ -16,7 +16,9 @@ _ABOUT_LOOKS = re.compile(
     r"what (?:colou?r|shape|material) (?:is|are) (?:it|that|they)|(?:is it|are they) (?P<looks>.+)"
 )
 _HOW_MANY = re.compile(r"how many(?: of them)?(?: are there)?")
+_TALLY = re.compile(rf"\b(?:only|all|\d+|{'|'.join(NUMBERS)})\b")
 _PLACE = re.compile(r" (?:in|at|on|inside) (?:an?|the) (?P<place>\w+(?: room)?)$")
+_WEATHER = re.compile(r" on an? (?:sunny|cloudy|clear|overcast) day$")
 _LOOKS = {"color", "size", "shape", "material", "pattern"}
 _ALSO_OF_THE_PICTURE = {"dark", "light", "bright", "colorful", "gray", "grey"}
 
@@ -44,8 +46,9 @@ class DialogReader:
     def caption(self, text: str) -> Statement | Refusal:
         if not text.strip():
             return Statement()
-        clauses, found, about_setting = caption_clauses(text), [], False
-        for clause in clauses:
+        found, about_setting = [], False
+        for whole in caption_clauses(text):
+            clause = _WEATHER.sub("", whole)
             place = _PLACE.search(clause)
             furnishings = self._furnishings(place["place"]) if place else frozenset()
             if place and furnishings:
@@ -54,7 +57,7 @@ class DialogReader:
             if isinstance(claims, Refusal):
                 return claims
             found.append(replace(claims, maybe=claims.maybe | furnishings))
-            about_setting = about_setting or bool(furnishings) or self._leaves_object_unsaid(clause)
+            about_setting = about_setting or clause != whole or self._leaves_object_unsaid(clause)
         # In "a dog and a cat sleeping", the last words may be said of every thing.
         shared = len(found) > 1 and (found[-1].needs_looks or found[-1].located)
         return Statement(tuple(found), about_setting, vague=shared)
@@ -75,6 +78,8 @@ class DialogReader:
         claims = self._reader.read(question, answer)
         if isinstance(claims, Claims) and "object" in claims.names:
             return Refusal(Reason.UNKNOWN_FORM, "any thing in the photo could be meant")
+        if isinstance(claims, Claims) and claims.denied and _TALLY.search(question):
+            return Refusal(Reason.UNKNOWN_FORM, "there may be fewer or more")
         return claims
 
     def _resolved(self, question: str, subject: Mention) -> str:

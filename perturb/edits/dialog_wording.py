@@ -22,6 +22,8 @@ _AMBIENCE = (
 _AMBIENT = re.compile(rf"is {_PICTURE}(?: taken)? {_AMBIENCE}(?: out)?(?: or {_AMBIENCE})?")
 _FRAME = re.compile(r"^(?:(?:this is |there is |there are )?(?:an? (?:photo|picture|image) of )?)")
 _SEVERAL = re.compile(r"\b(?:a (?:group|couple|bunch|herd|pair) of|several|a few)\b")
+_POSES = {"sits": "sitting", "stands": "standing", "lies": "lying", "lays": "laying", "rests": "resting"}
+_POSE = re.compile(rf"\b(?:{'|'.join(_POSES)})(?= (?:on|in|at|by|near|next|beside|behind|under)\b)")
 _NEXT_THING = re.compile(r"(?: ?,(?: and)?| and) (?=(?:an?|some|the|\d+|one|two|three|four|five) )")
 
 
@@ -40,7 +42,9 @@ def plain_answer(answer: str, question: str) -> str:
     restated = re.fullmatch(r"(.+?) (?:is|are) (.+)", answer)
     if restated and question.endswith(f" {restated[1]}"):
         return restated[2]
-    return _LEAD_IN.sub("", answer)
+    answer = _LEAD_IN.sub("", answer)
+    counted = re.fullmatch(r"(\w+) (.+)", answer)
+    return counted[1] if counted and re.match(rf"how many {re.escape(counted[2])}s?\b", question) else answer
 
 
 def is_ambient(question: str, answer: str) -> bool:
@@ -51,6 +55,7 @@ def is_ambient(question: str, answer: str) -> bool:
 def caption_clauses(caption: str) -> list[str]:
     """Each thing that the caption lists, with what it says of it: "a dog sitting on a couch"."""
     text = _SEVERAL.sub("some", _FRAME.sub("", " ".join(caption.lower().strip(" .").split())))
+    text = _POSE.sub(lambda verb: _POSES[verb[0]], text)
     return [re.sub(r" (?:that |which |who )?(?:is|are) ", " ", part) for part in _NEXT_THING.split(text)]
 
 

@@ -54,7 +54,7 @@ def rank_rounds(
             if reply.ranks is None or len(reply.ranks) != len(question.options):
                 raise InputError(
                     f"The model does not rank the {len(question.options)} options of round {question.id}. "
-                    "Give a checkpoint, an hf: chat model, popular:PATH, or a python: model that sets `ranks`."
+                    "Give a checkpoint, an hf: chat model, popular:PATH or a python: model with `ranks`."
                 )
             ranks[question.id] = reply.ranks
         advance(1)

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence
 
 from vqa_models.dialog.config import DialogConfig
 from vqa_models.training.task import Batch
 from vqa_models.training.words import PAD
 
 NO_OPTION = -1
+_MOST_GROUPS, _SMALLEST_GROUP = 4, 96
 
 
 class FusionNetwork(nn.Module):
@@ -80,11 +80,15 @@ class FusionNetwork(nn.Module):
 
     def _read(self, name: str, words: Tensor) -> Tensor:
         """The LSTM's state at each sentence's stop token."""
-        embedded = self.drop(self.embeddings["shared" if self._config.shared_embeddings else name](words))
-        lengths = (words != PAD).sum(1).cpu()
-        packed = pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False)
-        state: Tensor = self.readers[name](packed)[1][0][0]
-        return state
+        embedding = self.embeddings["shared" if self._config.shared_embeddings else name]
+        lengths, order = (words != PAD).sum(1).sort(stable=True)
+        # Packed sequences miss the CPU's fused LSTM. Groups of like length waste little on padding.
+        groups = max(1, min(_MOST_GROUPS, len(words) // _SMALLEST_GROUP))
+        states = []
+        for rows, own in zip(order.chunk(groups), lengths.chunk(groups), strict=True):
+            outputs = self.readers[name](self.drop(embedding(words[rows, : int(own[-1])])))[0]
+            states.append(outputs.gather(1, (own - 1)[:, None, None].expand(-1, 1, outputs.shape[2]))[:, 0])
+        return torch.cat(states).index_select(0, order.argsort())
 
 
 def _layer(inputs: int, outputs: int) -> nn.Sequential:

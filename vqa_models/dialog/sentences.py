@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ class Sentences:
 
 
 def _padded(rows: Sequence[Sequence[int]], filler: int) -> Tensor:
-    table = np.full((len(rows), max(map(len, rows))), filler, np.int64)
-    for target, row in zip(table, rows, strict=True):
-        target[: len(row)] = row
+    lengths = np.array(list(map(len, rows)))
+    table = np.full((len(rows), lengths.max()), filler, np.int64)
+    table[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
     return torch.from_numpy(table)

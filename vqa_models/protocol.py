@@ -49,7 +49,10 @@ class Reply:
 
 
 class Model(Protocol):
-    """A model may also have a `batch_size`: the most requests that it wants in one call."""
+    """A model may also have a `batch_size`: the most requests that it wants in one call.
+
+    One that picks from a fixed list of answers may give the list as `answer_vocabulary`.
+    """
 
     @property
     def identity(self) -> Mapping[str, Any]:

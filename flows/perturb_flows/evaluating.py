@@ -69,7 +69,8 @@ def evaluate(
     store = Predictions(dataset.folder, name)
     loaded = load_model(model, how) if isinstance(model, str) else PythonModel(model, how.revision)
     identity = json.loads(json.dumps(dict(loaded.identity), default=str))
-    run = Run(model=identity, prompt=template, may_abstain=may_abstain, blind=blind)
+    known = getattr(loaded, "answer_vocabulary", None)
+    run = Run(model=identity, prompt=template, may_abstain=may_abstain, blind=blind, answer_vocabulary=known)
     recorder = Recorder(store, run, overwrite=overwrite)
 
     pending = {id_: picture for id_, picture in chosen.items() if (id_, picture) not in recorder.answered}

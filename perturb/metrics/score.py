@@ -11,6 +11,7 @@ from perturb.metrics.grading import Graded, Status, grade
 from perturb.metrics.human import Finding, Reviewed
 from perturb.metrics.intervals import PerQuestion, estimate
 from perturb.metrics.measures import Measure, Variants
+from perturb.metrics.reach import outside_vocabulary
 from perturb.records import CONTROL_OF, GRE_SPLITS, Expect, Origin, Split
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, Run, prediction_names
@@ -60,6 +61,9 @@ def score(
             blind=grade(dataset, blind) if blind else (),
         )
         scores += _rates(reviewed.gaps(name, rows))
+        if run and run.answer_vocabulary:
+            replied = {row.id for row in rows if row.replied}
+            scores += _rates(outside_vocabulary(dataset, name, run.answer_vocabulary, replied))
     return scores + _rates(reviewed.findings())
 
 

@@ -28,6 +28,7 @@ _DETAILS = {
     "recall_at_10": "R@10",
     "ndcg": "NDCG",
     "mean_rank": "mean rank (not %)",
+    "outside_vocabulary": "label not in vocabulary",
     "pair_accuracy": "right before and after",
     "repeats_source": "keeps the old answer",
     "unanswerable_repeats_source": "unanswerable: old answer",

@@ -52,6 +52,7 @@ class Run(BaseModel):
     prompt: str
     may_abstain: bool = False
     blind: bool = False
+    answer_vocabulary: tuple[str, ...] | None = None
 
     def differences(self, other: "Run") -> list[str]:
         mine, theirs = ({**run.model, "prompt": run.prompt, "blind": run.blind} for run in (self, other))

@@ -16,6 +16,7 @@ from perturb.metrics.answers import normalise
 from vqa_models.protocol import Reply, Request
 from vqa_models.training.features import Features, Sight, stacked
 from vqa_models.training.settings import TaskConfig
+from vqa_models.training.standardiser import Standardiser
 from vqa_models.training.task import Batch, Example, Task, Vocabulary
 from vqa_models.training.words import UNKNOWN, Words, word_list
 
@@ -44,6 +45,7 @@ class Classifier(Task):
         self.answers = vocabulary["answers"]
         self._answer_index = {answer: index for index, answer in enumerate(self.answers)}
         self._has_understood = False
+        self.standardise = Standardiser(features.width)
 
     @classmethod
     def vocabulary_of(cls, config: Any, examples: Sequence[Example]) -> Vocabulary:
@@ -52,6 +54,9 @@ class Classifier(Task):
             "words": word_list((example.question.text for example in examples), config.min_word_count),
             "answers": sorted(counts, key=lambda answer: (-counts[answer], answer))[: config.answers],
         }
+
+    def initialise(self, examples: Sequence[Example]) -> None:
+        self.standardise.fit(self.features, [example.photo.image for example in examples])
 
     @abstractmethod
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:

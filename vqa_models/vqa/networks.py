@@ -49,11 +49,6 @@ def _attend(logits: Tensor, batch: Batch) -> Tensor:
     return logits.squeeze(-1).masked_fill(~batch["present"], -torch.inf).softmax(1)
 
 
-def _unit(vectors: Tensor) -> Tensor:
-    """L2 normalisation, scaled so that the entries are near 1 at any width."""
-    return functional.normalize(vectors, dim=-1) * float(vectors.shape[-1] ** 0.5)
-
-
 class StackedAttentionConfig(ClassifierConfig):
     vision: VisionSettings = VisionSettings(backbone="timm/vgg16.tv_in1k", size=448)
     attention: int = Field(default=512, ge=1)
@@ -82,7 +77,7 @@ class StackedAttention(Classifier):
         )
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        cells = torch.tanh(self.project(_unit(batch["vectors"])))
+        cells = torch.tanh(self.project(self.standardise(batch["vectors"])))
         query, weights = self.question(batch["words"]), None
         for keys, queries, relevance in zip(self.keys, self.queries, self.relevance, strict=True):
             weights = _attend(relevance(torch.tanh(keys(cells) + queries(query)[:, None])), batch)
@@ -128,7 +123,7 @@ class BottomUp(Classifier):
         self.classify = nn.Sequential(GatedTanh(hidden, hidden), nn.Dropout(config.dropout), last)
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        regions, question = _unit(batch["vectors"]), self.question(batch["words"])
+        regions, question = self.standardise(batch["vectors"]), self.question(batch["words"])
         pairs = torch.cat([regions, question[:, None].expand(-1, regions.shape[1], -1)], dim=-1)
         weights = _attend(self.relevance(pairs), batch)
         return self.classify(self.asked(question) * self.seen((weights[:, None] @ regions)[:, 0])), weights
@@ -164,7 +159,7 @@ class CnnLstm(Classifier):
         )
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        picture = _unit(batch["vectors"].sum(1))
+        picture = self.standardise(batch["vectors"].sum(1) / batch["present"].sum(1, keepdim=True))
         return self.classify(
             self.asked(self.question(batch["words"])).tanh() * self.seen(picture).tanh()
         ), None

@@ -20,7 +20,8 @@ _COLUMNS = [
     *("id", "split", "source_id", "image_id", "origin"),
     *("expect", "answer", "image", "mask", "image_sha256"),
 ]
-_CORE_COLUMNS = {*_COLUMNS, "question", "answers", "source_answer", "reason"}
+_CORE_COLUMNS = {*_COLUMNS, "question", "answers", "source_answer"}
+_CORE_REJECT_COLUMNS = {"source_id", "image_id", "split", "reason"}
 
 
 def verify(location: str | os.PathLike[str]) -> list[str]:
@@ -50,10 +51,10 @@ def _file_problem(dataset: Dataset, part: Part, columns: dict[bool, list[str]]) 
             return f"{part.path} is not a Parquet file."
     if file.metadata.num_rows != part.rows:
         return f"{part.path} has {file.metadata.num_rows} rows, and the manifest says {part.rows}."
-    schema = ROW_SCHEMA if part.split else REJECT_SCHEMA
+    schema, core = (ROW_SCHEMA, _CORE_COLUMNS) if part.split else (REJECT_SCHEMA, _CORE_REJECT_COLUMNS)
     types = {field.name: field.type for field in file.schema_arrow}
     # A column that a later release added may be absent.
-    expected = [field for field in schema if field.name in types or field.name in _CORE_COLUMNS]
+    expected = [field for field in schema if field.name in types or field.name in core]
     if wrong := [field.name for field in expected if types.get(field.name) != field.type]:
         return f"{part.path} lacks these columns, or has them with another type: {', '.join(wrong)}."
     if columns.setdefault(bool(part.split), list(types)) != list(types):

@@ -48,6 +48,8 @@ def download(
     """`chunks_from(offset)` gives the rest of the file. Only a part of the same `version` is resumed."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.{digest(expected, version)[:12]}{PARTIAL_SUFFIX}")
+    for other in set(target.parent.glob(f".{target.name}.*{PARTIAL_SUFFIX}")) - {partial}:
+        other.unlink()
     kept = partial.stat().st_size if partial.exists() else 0
     # Without a hash or a version, nothing says that the part on disk is of this file.
     resumable = (version or expected.md5 or expected.sha256) and kept <= (expected.size or 0)

@@ -49,7 +49,7 @@ class WebOrigin:
         except AbsentError as error:
             if error.status == 401:
                 raise InputError(
-                    f"{shown(self.base)} asks for a token, or refuses this one. Give --token or PERTURB_TOKEN."
+                    f"{shown(self.base)} wants a token, or another one. Give --token or PERTURB_TOKEN."
                 ) from error
             # S3 answers 403 for a key that it lacks.
             if error.status in (403, 404):

@@ -59,7 +59,10 @@ def publish(
         )
     dataset = Dataset.open(dataset_dir)
     if problems := verify(dataset.folder.url):
-        raise RunError("\n".join([f"{dataset.folder} fails verification, so nothing was sent:", *problems]))
+        raise RunError(
+            f"{dataset.folder} fails verification, so nothing was sent. {problems[0]} "
+            "`perturb verify` lists all that is wrong."
+        )
     warnings = tuple(license_warnings(dataset))
     for warning in warnings:
         warn(warning)

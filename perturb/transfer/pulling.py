@@ -33,10 +33,15 @@ def pull(
     location, path = os.fspath(url).rstrip("/"), local_folder(os.fspath(out))
     folder, source = Folder(path), shown(location)
     with open_origin(location, token) as origin:
-        whole = parse_manifest(b"".join(origin.chunks(MANIFEST)), f"{source}/{MANIFEST}")
+        stated = b"".join(origin.chunks(MANIFEST))
+        whole = parse_manifest(stated, f"{source}/{MANIFEST}")
         asked = _known_splits(whole, splits, source)
         held = _held_splits(folder, whole, source, overwrite)
         manifest = _narrowed(whole, {Split.ORIGINAL, *asked, *held}) if asked else whole
+        if manifest is whole:
+            card = b"".join(origin.chunks(CARD))
+        else:
+            card, stated = card_text(manifest).encode(), manifest.model_dump_json(indent=1).encode()
         with sole_writer(path):
             folder.write(_SOURCE, source.encode())
             with byte_meter(meter, "Pulling", sum(part.size for part in manifest.files)) as advance:
@@ -47,8 +52,8 @@ def pull(
                     else:
                         chunks = partial(origin.chunks, part.path)
                         download(chunks, target, expected, source=f"{source}/{part.path}", advance=advance)
-            folder.write(CARD, card_text(manifest).encode())
-            folder.write(MANIFEST, manifest.model_dump_json(indent=1).encode())
+            folder.write(CARD, card)
+            folder.write(MANIFEST, stated)
             _sweep(path, manifest)
     return Dataset(folder, manifest)
 

@@ -35,7 +35,7 @@ def license_warnings(dataset: Dataset) -> list[str]:
 
 
 def _restrictions(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    # An edited row lists its donor's licence too, so only `original`, which comes first, shows a photo's lack.
+    # An edited row lists its donor's licence too. `original` comes first, and has the photo's alone.
     unlicensed: set[str] = set()
     for batch in dataset.batches(["split", "image_id", "license", "scene_id", "donor_id"]):
         for row in batch.to_pylist():

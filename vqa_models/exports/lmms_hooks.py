@@ -1,4 +1,4 @@
-"""The functions that an exported lmms-eval task calls. Its copy of this file needs only the standard library."""
+"""The functions that an exported lmms-eval task calls. Its copy needs only the standard library."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""One run of `fetch`: whole files, members of archives and single photos. What is on disk is not asked for."""
+"""One run of `fetch`: whole files, members of archives and single photos. Files on disk are skipped."""
 
 import tarfile
 import zipfile

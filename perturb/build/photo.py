@@ -165,4 +165,4 @@ def _encoded(image: Rgb, mask: Mask | None, recipe: Recipe) -> Encoded:
 
 
 def _reject(row: PlannedRow, photo: Photo, reason: Reason, detail: str = "") -> Reject:
-    return Reject(row.question.id, photo.id, row.split, reason, detail, row.target_class)
+    return Reject(row.question.id, photo.id, row.split, reason, detail, row.target_class).about(row.question)

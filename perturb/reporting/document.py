@@ -14,11 +14,11 @@ from perturb.records import Split
 from perturb.reporting import figures, words
 from perturb.reporting.breakdowns import breakdown_table, breakdowns
 from perturb.reporting.charts import Chart, chart, series_styles
-from perturb.reporting.findings import findings, overview
+from perturb.reporting.findings import findings, overview, validity
 from perturb.reporting.gallery import gallery
 from perturb.reporting.health import STAGES, health, review_tables
 from perturb.reporting.pages import render_page
-from perturb.reporting.results import Results, gather
+from perturb.reporting.results import Results, by_thinnest_split, gather
 from perturb.reporting.tables import FORMATS, Table
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
@@ -49,7 +49,7 @@ def report(
 
 
 def _compose(results: Results) -> tuple[str, list[Table]]:
-    manifest, scores = results.dataset.manifest, results.scores
+    manifest, scores = results.dataset.manifest, by_thinnest_split(results.scores)
     styles = series_styles(list(results.answers), results.sighted)
 
     def charts(wanted: Iterable[figures.Figure], of: list[Score]) -> list[Chart]:
@@ -57,7 +57,7 @@ def _compose(results: Results) -> tuple[str, list[Table]]:
 
     has_controls = any(split.is_control for split in manifest.splits)
     score_charts = charts([figures.EFFECTS if has_controls else figures.CHANGES, *figures.SCORES], scores)
-    score_charts += charts([figures.COMPARISON], results.comparisons)
+    score_charts += charts([figures.COMPARISON], by_thinnest_split(results.comparisons))
     review_charts = charts(figures.REVIEW, scores)
     groups, checkup = list(breakdowns(results)), health(results.dataset)
     reviewers, flags = review_tables(results)
@@ -73,6 +73,7 @@ def _compose(results: Results) -> tuple[str, list[Table]]:
             (name, overview(name, scores), findings(name, scores))
             for name in results.sighted or results.answers
         ],
+        "validity": validity(scores),
         "styles": styles,
         "score_charts": score_charts,
         "review_charts": review_charts,
@@ -91,7 +92,7 @@ def _compose(results: Results) -> tuple[str, list[Table]]:
     rest = len(render_page("report", gallery={"cases": []}, **values).encode())
     page = render_page("report", gallery=gallery(results, PAGE_BYTES - rest), **values)
 
-    every_score = [astuple(one) for one in scores + results.comparisons]
+    every_score = [astuple(one) for one in results.scores + results.comparisons]
     return page, [
         Table("scores", "Every score", [field.name for field in fields(Score)], every_score),
         *(drawn.table for drawn in score_charts + review_charts),

@@ -16,7 +16,7 @@ SPLIT_ORDER: tuple[str, ...] = (
 )
 
 _SPLIT_TITLES: dict[str, str] = {
-    ALL_GRE: "GRE splits together",
+    ALL_GRE: "G, R and E",
     ALL_EDITED: "All edited rows",
     Split.CONTROL_SCENE: "Control: scene",
     Split.CONTROL_REPASTE: "Control: repaste",
@@ -33,7 +33,12 @@ _METRIC_TITLES = {
     "source_answer_minus_control": "Old answer, minus control",
     "unanswerable_repeats_source": "Old answer when unanswerable",
     "repeats_source": "Old answer when the label changed",
-    "mrr_minus_control": "MRR minus control",
+    "grounding_ap_right": "Grounding AP, right answers",
+    "grounding_ap_wrong": "Grounding AP, wrong answers",
+    "fpvg_grounded_right": "FPVG: grounded and right",
+    "fpvg_grounded_wrong": "FPVG: grounded but wrong",
+    "fpvg_ungrounded_right": "FPVG: ungrounded but right",
+    "fpvg_ungrounded_wrong": "FPVG: ungrounded and wrong",
 }
 _ACRONYMS = {"ap", "fpvg", "mrr", "ndcg"}
 
@@ -76,7 +81,7 @@ SCORES = (
         "accuracy",
         "Accuracy by split",
         "In percent. Each split has its own questions, so their differences are not the edits' effects. "
-        "A hollow dot is a blind run, which never saw the picture.",
+        "A hollow dot is a run that never saw the picture: blind, or on random features.",
         ("accuracy",),
         with_blind=True,
     ),
@@ -84,7 +89,7 @@ SCORES = (
         "gre",
         "GRE score",
         "The mean accuracy of generalizability, robustness and extensibility, on all their questions and on "
-        "those that the three share.",
+        "those that the three share. The count of photos is that of the split with the fewest.",
         ("gre", "gre_shared"),
         with_blind=True,
     ),

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from perturb.metrics.human import ALL_EDITED, PEOPLE, REVIEWERS
 from perturb.metrics.score import ALL_GRE, Score
 from perturb.records import Split
 from perturb.reporting.words import FEWEST_PHOTOS, ORIGINS, counted, number, side, spaced
+from perturb.store.reviews import ReviewerKind
 
 NEGLIGIBLE_POINTS = 5
 NOTABLE_SHARE = 0.05
@@ -36,7 +38,7 @@ class _Lookup:
 
 def findings(model: str, scores: Sequence[Score]) -> list[Sentence]:
     own = _Lookup([one for one in scores if one.model == model])
-    sentences = [*_dependences(own), *_evidence(own), *_baselines(own), *_caveats(own)]
+    sentences = [*_dependences(own), *_evidence(own), *_baselines(own), *_caveats(own), *_reach(own)]
     return sentences or [
         Sentence("unsure", "Nothing to compare.", "It has no edited row beside its original.")
     ]
@@ -48,8 +50,16 @@ def overview(model: str, scores: Sequence[Score]) -> str:
     return " ".join(f"{name}: {_shares(found)}." for name, found in figures.items() if found)
 
 
+def validity(scores: Sequence[Score]) -> str:
+    """How far the edits themselves can be believed."""
+    for reviewer, who in ((PEOPLE, "People"), (REVIEWERS[ReviewerKind.MODEL], "Models, and no person,")):
+        if found := _Lookup([one for one in scores if one.model == reviewer])("validity", ALL_EDITED):
+            return f"{who} reviewed a sample of the edited rows. Valid: {_shares(found)}."
+    return "No edited row has been reviewed."
+
+
 def _dependences(own: _Lookup) -> Iterator[Sentence]:
-    unsettled, uncontrolled = {}, {}
+    unsettled, uncontrolled = [], {}
     for split, (what, edit) in _EDITS.items():
         effects = own("minus_control", split)
         if lower := [one for one in effects if side(one) < 0]:
@@ -60,16 +70,17 @@ def _dependences(own: _Lookup) -> Iterator[Sentence]:
             yield Sentence(
                 "plain", f"Does better on {spaced(split)}.", f"It is above the control by {_points(higher)}."
             )
-        if effects and all(map(_negligible, effects)):
-            evidence = f"{edit} moves it, beyond the control, by {_points(effects, signed=True)}."
+        if small := _negligible(effects):
+            evidence = f"{edit} moves it, beyond the control, by {_points(small, signed=True)}."
             yield Sentence("good", f"Barely depends on {what}.", evidence)
         elif effects and not lower and not higher:
-            unsettled[what] = max(one.photos for one in effects)
+            unsettled.append(f"{what} ({_what_is_known(effects)})")
         elif not effects and (changes := own("minus_original", split)):
             uncontrolled[edit] = changes
     if unsettled:
-        listed = [f"{what} ({counted(photos, 'photo')})" for what, photos in unsettled.items()]
-        yield Sentence("unsure", "Too few photos to tell", f"whether it depends on {_joined(listed, 'or')}.")
+        yield Sentence(
+            "unsure", "Too few photos to tell", f"whether it depends on {_joined(unsettled, 'or')}."
+        )
     for edit, changes in uncontrolled.items():
         yield Sentence(
             "unsure",
@@ -85,10 +96,8 @@ def _evidence(own: _Lookup) -> Iterator[Sentence]:
             f"Once that is removed, the old answer is rarer than after the control by {_points(lower)}."
         )
         yield Sentence("good", "Responds to the evidence.", evidence)
-    elif effects and all(map(_negligible, effects)):
-        evidence = (
-            f"Removing it moves the old answer, beyond the control, by {_points(effects, signed=True)}."
-        )
+    elif small := _negligible(effects):
+        evidence = f"Removing it moves the old answer, beyond the control, by {_points(small, signed=True)}."
         yield Sentence("bad", "Ignores the evidence.", evidence)
     elif higher := [one for one in effects if side(one) > 0]:
         evidence = (
@@ -133,10 +142,28 @@ def _caveats(own: _Lookup) -> Iterator[Sentence]:
         yield Sentence("unsure", "Hard to read.", evidence)
 
 
-def _negligible(score: Score) -> bool:
-    if score.low is None or score.high is None or score.photos < FEWEST_PHOTOS:
-        return False
-    return -NEGLIGIBLE_POINTS <= score.low <= 0 <= score.high <= NEGLIGIBLE_POINTS
+def _reach(own: _Lookup) -> Iterator[Sentence]:
+    worst = max(own("outside_vocabulary"), key=lambda one: one.value, default=None)
+    if worst and worst.value > 100 * NOTABLE_SHARE:
+        evidence = f"On {spaced(worst.split)} its list of answers lacks the label for {_shares([worst])}."
+        yield Sentence("unsure", "Cannot give every label.", evidence)
+
+
+def _what_is_known(effects: Sequence[Score]) -> str:
+    best = max(effects, key=lambda one: one.photos)
+    photos = counted(best.photos, "photo")
+    if best.low is None or best.photos < FEWEST_PHOTOS:
+        return photos
+    return f"{photos} allow a cost of up to {number(-best.low)} points"
+
+
+def _negligible(effects: Sequence[Score]) -> list[Score]:
+    """The effects that rest on enough photos, if each of those is surely close to zero."""
+    sound = [one for one in effects if one.photos >= FEWEST_PHOTOS]
+    close = (
+        -NEGLIGIBLE_POINTS <= (one.low or 0) <= 0 <= (one.high or 0) <= NEGLIGIBLE_POINTS for one in sound
+    )
+    return sound if all(close) else []
 
 
 def _points(scores: Sequence[Score], *, signed: bool = False) -> str:
@@ -152,7 +179,12 @@ def _points(scores: Sequence[Score], *, signed: bool = False) -> str:
 
 
 def _shares(scores: Sequence[Score]) -> str:
-    return _joined([f"{number(one.value)}% on {ORIGINS[one.origin]}" for one in scores], "and")
+    phrases = [
+        f"{number(one.value)}% on {ORIGINS[one.origin]}"
+        + (f" (only {counted(one.photos, 'photo')})" if one.photos < FEWEST_PHOTOS else "")
+        for one in scores
+    ]
+    return _joined(phrases, "and")
 
 
 def _joined(phrases: Sequence[str], word: str) -> str:

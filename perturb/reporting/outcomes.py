@@ -52,8 +52,7 @@ def choose(results: Results, worst: NDArray[np.int64], count: int) -> list[int]:
     for at in seeded_order(results.rows["id"].to_pylist(), seed=0):
         if splits[at] != Split.ORIGINAL and paired[at] and len(own := strata[ranks[at], splits[at]]) < count:
             own.append(at)
-    flips, others = (
-        chain.from_iterable(rounds(strata[key] for key in sorted(strata) if (key[0] < _FLIPS) == flipped))
-        for flipped in (True, False)
-    )
+    flipped = [strata[key] for key in sorted(strata) if key[0] < _FLIPS]
+    steady = [strata[key] for key in sorted(strata) if key[0] >= _FLIPS]
+    flips, others = chain.from_iterable(rounds(flipped)), chain.from_iterable(rounds(steady))
     return list(islice(chain.from_iterable(rounds([flips, flips, others])), count))

@@ -1,7 +1,7 @@
 """Everything that a report shows of the models, read once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from perturb.metrics.grading import Graded, grade
-from perturb.metrics.score import Score, compare_rows, score
-from perturb.records import Split
+from perturb.metrics.score import ALL_GRE, Score, compare_rows, score
+from perturb.records import GRE_SPLITS, Split
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, Run, prediction_names
 from perturb.store.reviews import Review, flagged_ids, read_reviews
@@ -55,7 +55,7 @@ class Results:
     @property
     def sighted(self) -> list[str]:
         """The models that saw the pictures."""
-        return [name for name, answers in self.answers.items() if not answers.run.blind]
+        return [name for name, answers in self.answers.items() if not _is_baseline(answers.run)]
 
 
 def gather(dataset: Dataset, *, skip_flagged: bool) -> Results:
@@ -68,16 +68,32 @@ def gather(dataset: Dataset, *, skip_flagged: bool) -> Results:
     # Graded rows are large, so only the leading model's are kept, and the others are compared with it.
     answers, comparisons = {}, []
     leader: tuple[str, list[Graded]] | None = None
-    for name in sorted(runs, key=lambda name: (runs[name].blind, -_mean_accuracy(scores, name))):
+    for name in sorted(runs, key=lambda name: (_is_baseline(runs[name]), -_mean_accuracy(scores, name))):
         graded = grade(dataset, name, left_out)
         answers[name] = Answers.of(runs[name], graded)
         if leader is None:
             leader = name, graded
-        elif not runs[name].blind:
+        elif not _is_baseline(runs[name]):
             comparisons += compare_rows(f"{name} - {leader[0]}", graded, leader[1])
 
     rows = dataset.table(_COLUMNS).filter(~pc.field("id").isin(pa.array(list(left_out), pa.string())))
     return Results(dataset, rows, _originals(rows), answers, scores, comparisons, reviews, left_out)
+
+
+def by_thinnest_split(scores: Sequence[Score]) -> list[Score]:
+    """A mean over the GRE splits is no surer than the split with the fewest photos, so it gets that count."""
+    photos = {(one.model, one.origin, one.metric, one.split): one.photos for one in scores}
+
+    def thinned(one: Score) -> Score:
+        metric = "accuracy" if one.metric == "gre" else one.metric
+        fewest = min(photos.get((one.model, one.origin, metric, split), one.photos) for split in GRE_SPLITS)
+        return replace(one, photos=fewest) if fewest > 1 else replace(one, photos=1, low=None, high=None)
+
+    return [thinned(one) if one.split == ALL_GRE else one for one in scores]
+
+
+def _is_baseline(run: Run) -> bool:
+    return run.blind or run.model.get("regions") == "random"
 
 
 def _mean_accuracy(scores: Sequence[Score], model: str) -> float:

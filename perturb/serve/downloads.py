@@ -1,6 +1,7 @@
 """A dataset's files, each at its path in the dataset."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,23 +13,32 @@ from perturb.reporting.pages import render_page
 from perturb.store.card import CARD
 from perturb.store.folder import Folder
 from perturb.store.manifest import MANIFEST, Manifest, read_manifest
+from perturb.store.versions import current
 
 _RESULTS = re.compile(r"(predictions|reviews|report)(/\w[\w.+-]*)+")
 _TYPES = {".parquet": "application/vnd.apache.parquet", ".md": "text/plain", ".tex": "text/plain"}
 
 
+@dataclass(frozen=True)
 class Published:
-    """What a dataset publishes at this moment: a build may add to it while it is being served."""
+    """What a dataset offers at one moment."""
 
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        self.root = Path(folder.root).resolve()
+    root: Path
+    manifest: Manifest
+    listed: frozenset[str]
 
-    def manifest(self) -> Manifest:
-        return self._contents()[0]
+    @classmethod
+    def now(cls, folder: Folder) -> "Published":
+        """A build can add to a dataset, and a schedule move `latest`, while it is being served."""
+        root = Path(current(folder).root).resolve()
+        try:
+            stat = (root / MANIFEST).stat()
+        except FileNotFoundError:
+            raise HTTPException(503, "The dataset is being rebuilt. Try again later.") from None
+        return _read(root, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
 
     def file(self, name: str) -> Path | None:
-        if name not in self._contents()[1] and not _RESULTS.fullmatch(name):
+        if name not in self.listed and not _RESULTS.fullmatch(name):
             return None
         path = self.root / name
         try:
@@ -37,18 +47,11 @@ class Published:
         except OSError:
             return None
 
-    def _contents(self) -> tuple[Manifest, frozenset[str]]:
-        try:
-            stat = (self.root / MANIFEST).stat()
-        except FileNotFoundError:
-            raise HTTPException(503, "The dataset is being rebuilt. Try again later.") from None
-        return _read(self.folder, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
-
 
 @lru_cache(maxsize=4)
-def _read(folder: Folder, version: tuple[int, ...]) -> tuple[Manifest, frozenset[str]]:
-    manifest = read_manifest(folder)
-    return manifest, frozenset([MANIFEST, CARD, *(part.path for part in manifest.files)])
+def _read(root: Path, version: tuple[int, ...]) -> Published:
+    manifest = read_manifest(Folder(root))
+    return Published(root, manifest, frozenset([MANIFEST, CARD, *(part.path for part in manifest.files)]))
 
 
 def split_listing(manifest: Manifest, base_url: str) -> dict[str, dict[str, Any]]:
@@ -62,16 +65,16 @@ def split_listing(manifest: Manifest, base_url: str) -> dict[str, dict[str, Any]
     }
 
 
-def download_routes(published: Published, *, reviewing: bool) -> APIRouter:
+def download_routes(folder: Folder, *, reviewing: bool) -> APIRouter:
     routes = APIRouter()
 
     @routes.api_route("/", methods=["GET", "HEAD"])
     def index(request: Request) -> HTMLResponse:
-        manifest = published.manifest()
+        published = Published.now(folder)
         page = render_page(
             "listing",
-            manifest=manifest,
-            splits=split_listing(manifest, ""),
+            manifest=published.manifest,
+            splits=split_listing(published.manifest, ""),
             url=str(request.base_url),
             reviewing=reviewing,
             has_report=published.file("report/index.html") is not None,
@@ -80,11 +83,11 @@ def download_routes(published: Published, *, reviewing: bool) -> APIRouter:
 
     @routes.get("/splits.json")
     def splits(request: Request) -> dict[str, dict[str, Any]]:
-        return split_listing(published.manifest(), str(request.base_url))
+        return split_listing(Published.now(folder).manifest, str(request.base_url))
 
     @routes.api_route("/{name:path}", methods=["GET", "HEAD"])
     def file(name: str) -> FileResponse:
-        if (path := published.file(name)) is None:
+        if (path := Published.now(folder).file(name)) is None:
             raise HTTPException(404, "The dataset has no such file. manifest.json lists its files.")
         headers = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
         return FileResponse(path, media_type=_TYPES.get(path.suffix), headers=headers)

@@ -9,10 +9,11 @@ from fastapi.responses import JSONResponse
 
 from perturb.errors import InputError
 from perturb.serve.access import Access
-from perturb.serve.downloads import Published, download_routes
+from perturb.serve.downloads import download_routes
 from perturb.serve.review import review_routes
 from perturb.serve.study import Study
 from perturb.store.dataset import Dataset
+from perturb.store.folder import Folder
 
 
 def create_app(
@@ -33,7 +34,7 @@ def create_app(
     app.add_exception_handler(InputError, _unreadable)
     if study:
         app.include_router(review_routes(dataset, study))
-    app.include_router(download_routes(Published(dataset.folder), reviewing=study is not None))
+    app.include_router(download_routes(Folder(dataset_dir), reviewing=study is not None))
     return app
 
 

@@ -51,7 +51,7 @@ function spotlight(row, boxes) {
   const whole = [0, 0, ...row.size];
   const holes = boxes.toReversed().map((box) => rectangle(box, { fill: `hsl(0 0% ${100 - 100 * box[4]}%)` }));
   return [
-    element("svg:mask", { id }, rectangle(whole, { fill: "#fff" }), holes),
+    element("svg:mask", { id, "shape-rendering": "crispEdges" }, rectangle(whole, { fill: "#fff" }), holes),
     rectangle(whole, { fill: "#060b1c", opacity: 0.72, mask: `url(#${id})` }),
   ];
 }
@@ -90,7 +90,8 @@ function explanations(row, model) {
 }
 
 function about(row) {
-  const swapped = row.donor_class && row.target_class && `${row.target_class} → ${row.donor_class}`;
+  const change = row.donor_class === row.target_class ? "another" : `${row.target_class} →`;
+  const swapped = row.donor_class && row.target_class && `${change} ${row.donor_class}`;
   const removed = row.removed.length > 0 && `without ${row.removed.slice(0, 4).join(", ")}`;
   const edit = swapped || (row.scene_class && `new scene: ${spaced(row.scene_class)}`) || removed || row.target_class;
   const facts = [data.splits[row.split], edit, row.origin === "probe" && "probe"].filter(Boolean).join(" · ");

@@ -14,11 +14,13 @@ _PUBLIC = {
     "compare": "perturb.metrics.score",
     "execute_program": "perturb.meaning.programs.executor",
     "fetch": "perturb.transfer.fetch.fetching",
+    "list_flips": "perturb.metrics.breakdown",
     "load_recipe": "perturb.recipes",
     "publish": "perturb.transfer.publishing",
     "pull": "perturb.transfer.pulling",
     "report": "perturb.reporting.document",
     "score": "perturb.metrics.score",
+    "score_by": "perturb.metrics.breakdown",
     "verify": "perturb.store.verify",
 }
 __all__ = list(_PUBLIC)

@@ -27,6 +27,7 @@ class Reason(StrEnum):
     BAD_PROGRAM = "bad_program", "plan", "The question has no program, or one with an unknown operation."
     BOX_OUTSIDE = "box_outside", "plan", "The box of an object that the question needs is outside the photo."
     UNDECIDED = "undecided", "plan", "The program gives no answer on the scene graph."
+    OPEN_ENDED = "open_ended", "plan", "Many things besides the stated answer would be right."
     ANNOTATORS_DISAGREE = "annotators_disagree", "plan", "The people who answered do not agree."
     UNKNOWN_WORD = "unknown_word", "plan", "The question or answer has a word that the lexicon lacks."
     UNKNOWN_FORM = "unknown_form", "plan", "The words are known, but not what the sentence asks."

@@ -4,7 +4,7 @@ import importlib
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,11 @@ class PythonModel:
             **getattr(target, "identity", {}),
         }
         self.batch_size: int | None = getattr(target, "batch_size", None)
-        self._answer = target.answer if hasattr(target, "answer") else _one_by_one(target, label)
+        self.target = target
+        if hasattr(target, "answer"):
+            self._answer = target.answer
+        else:
+            self._answer = _by_regions(target) if hasattr(target, "regions") else _one_by_one(target, label)
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
         return [_as_reply(value) for value in self._answer(requests)]
@@ -63,6 +67,18 @@ def load_python_model(target: str, settings: ModelSettings) -> Model:
     if not hasattr(module, name):
         raise InputError(f"python:{target}: {module.__file__} defines no {name!r}. {_FORMS}")
     return PythonModel(getattr(module, name), settings.revision)
+
+
+def _by_regions(model: Any) -> Callable[[Sequence[Request]], list[object]]:
+    """A region model that is shown edited pixels detects its regions in them."""
+
+    def ask(request: Request) -> object:
+        if request.image is None:
+            raise InputError("A region model needs the image. Leave out --blind, or use regions=random.")
+        bare = replace(request, image=None, image_sha256=None, kept_boxes=None, removed_boxes=None)
+        return model.answer_from_regions(bare, model.regions(request.image.copy()))
+
+    return lambda requests: [ask(request) for request in requests]
 
 
 def _one_by_one(function: Any, label: str) -> Callable[[Sequence[Request]], list[object]]:

@@ -23,6 +23,7 @@ class ModelSettings(Section):
     api_key_env: str = "OPENAI_API_KEY"
     attention: bool = False
     revision: str | None = None
+    regions: Literal["drop", "random"] | None = None
 
 
 def model_settings(values: Mapping[str, object]) -> ModelSettings:

@@ -17,6 +17,7 @@ from vqa_models.prompts import allows_abstaining, resolve_prompt
 from vqa_models.protocol import Model, Reply, Request
 from vqa_models.python_model import PythonModel
 from vqa_models.recording import Recorder
+from vqa_models.regions import OnRegions, region_splits
 from vqa_models.requests import request_batches
 from vqa_models.settings import model_settings
 from vqa_models.specs import default_name, load_model
@@ -58,16 +59,21 @@ def evaluate(
     `limit` counts photos. `progress` is called with the rows done and the rows to do.
     """
     dataset = Dataset.open(dataset_dir)
-    chosen = choose_rows(dataset, limit, splits, origin)
     template, how = resolve_prompt(prompt), model_settings(settings or {})
+    if how.regions:
+        splits = region_splits(how.regions, splits, blind=blind)
+    chosen = choose_rows(dataset, limit, splits, origin)
     may_abstain = allows_abstaining(template)
     if name is None:
         label = (
             model if isinstance(model, str) else f"python::{getattr(model, '__name__', type(model).__name__)}"
         )
         name = default_name(label) + "-abstain" * may_abstain + "-blind" * blind
+        name += f"-{how.regions}" if how.regions else ""
     store = Predictions(dataset.folder, name)
     loaded = load_model(model, how) if isinstance(model, str) else PythonModel(model, how.revision)
+    if how.regions:
+        loaded = OnRegions(loaded, how.regions, dataset)
     identity = json.loads(json.dumps(dict(loaded.identity), default=str))
     known = getattr(loaded, "answer_vocabulary", None)
     run = Run(model=identity, prompt=template, may_abstain=may_abstain, blind=blind, answer_vocabulary=known)
@@ -86,6 +92,8 @@ def evaluate(
 
     unfinished = list(dict.fromkeys(split for split, id_ in _splits_and_ids(dataset) if id_ in pending))
     batches = request_batches(dataset, pending.keys(), unfinished, template, pictures=pictures, size=size)
+    if isinstance(loaded, OnRegions):
+        batches = loaded.batches(pending.keys(), template, size)
     try:
         errors, last_error = _ask(
             loaded, _one_ahead(batches), pending, recorder, progress or (lambda *_: None)

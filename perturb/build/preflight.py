@@ -19,7 +19,8 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
     allowed = GRE_SPLITS if recipe.planner == "paper" else tuple(CONTROL_OF)
     if not recipe.splits or not set(recipe.splits) <= set(allowed):
         raise InputError(
-            f"Recipe {recipe.name}: set `splits` to some of {', '.join(allowed)}. Originals and controls follow."
+            f"Recipe {recipe.name}: set `splits` to some of {', '.join(allowed)}. "
+            "Originals and controls follow."
         )
     check_dialog_recipe(recipe, photos)
     if recipe.planner == "programs" and not recipe.inputs.scene_graphs:

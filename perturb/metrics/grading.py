@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from perturb.errors import InputError
 from perturb.metrics.answers import ABSTAINED, normalise, parse_answer
+from perturb.metrics.grounding import average_precision
 from perturb.metrics.labels import Label
 from perturb.metrics.ranking import Place
-from perturb.records import Split
+from perturb.records import WHOLE_BACKGROUND, Split
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, prediction_names
 
@@ -20,6 +21,8 @@ QuestionKey = tuple[str, str]
 """The photo's id and the question's."""
 
 _COPIED = ("id", "source_id", "image_id", "split", "origin", "expect", "question_type", "source_answer")
+_DESCRIBING = ("structural_type", "semantic_type", "edit_kind", "edited_area")
+_OBJECTS = ("target_class", "removed_boxes", "referred_boxes", "grounded_boxes")
 _LABEL = ("question", "answer", "answers", "options", "answer_index", "image_sha256")
 
 
@@ -37,6 +40,7 @@ class Graded:
 
     `gives_source_answer` says whether the reply would have been correct before the edit.
     `rank` is that of the right option, which `tied` options share, where the model ranks them.
+    `removed_class` is set where one object alone was removed.
     """
 
     id: str
@@ -56,6 +60,12 @@ class Graded:
     gives_source_answer: bool | None = None
     rank: float | None = None
     tied: int | None = None
+    structural_type: str | None = None
+    semantic_type: str | None = None
+    edit_kind: str | None = None
+    edited_area: float = 0.0
+    removed_class: str | None = None
+    grounding_ap: float | None = None
 
     @property
     def question(self) -> QuestionKey:
@@ -66,9 +76,11 @@ class Graded:
         return self.status not in (Status.MISSING, Status.ERROR)
 
 
-_NOT_STRINGS = {"credit": pa.float64(), "rank": pa.float64(), "tied": pa.int32()} | dict.fromkeys(
-    ("voted", "correct", "gives_source_answer"), pa.bool_()
-)
+_NOT_STRINGS = {
+    **dict.fromkeys(("credit", "rank", "edited_area", "grounding_ap"), pa.float64()),
+    **dict.fromkeys(("voted", "correct", "gives_source_answer"), pa.bool_()),
+    "tied": pa.int32(),
+}
 GRADED_SCHEMA = pa.schema(
     [(field.name, _NOT_STRINGS.get(field.name, pa.string())) for field in fields(Graded)]
 )
@@ -84,11 +96,14 @@ def grade(dataset: Dataset, name: str, left_out: Collection[str] = ()) -> list[G
     if name not in (names := prediction_names(dataset.folder)):
         remedy = f"Choose from: {', '.join(names)}." if names else "Run `perturb evaluate` first."
         raise InputError(f"{dataset.folder} has no predictions named {name!r}. {remedy}")
-    stored = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw", "ranks"])
+    stored = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw", "ranks", "attention"])
     # An answer about another picture, left by an earlier build, is no answer to this row.
-    raws = {(one["id"], one["image_sha256"]): one["raw"] for one in _records(stored.drop(["ranks"]))}
+    raws = {
+        (one["id"], one["image_sha256"]): one["raw"] for one in _records(stored.drop(["ranks", "attention"]))
+    }
     ranks = dict(zip(stored["id"].to_pylist(), stored["ranks"], strict=True))
-    table = dataset.table([*_COPIED, *_LABEL])
+    attention = dict(zip(stored["id"].to_pylist(), stored["attention"], strict=True))
+    table = dataset.table([*_COPIED, *_DESCRIBING, *_OBJECTS, *_LABEL])
     before = {
         (row["image_id"], row["source_id"]): Label.of(row)
         for row in _records(table)
@@ -99,11 +114,13 @@ def grade(dataset: Dataset, name: str, left_out: Collection[str] = ()) -> list[G
         if row["id"] in left_out:
             continue
         key = row["id"], row["image_sha256"]
-        copied = {column: row[column] for column in _COPIED}
+        copied = {column: row[column] for column in (*_COPIED, *_DESCRIBING)}
+        copied["removed_class"] = _removed_class(row)
         if (raw := raws.get(key)) is None:
             graded.append(Graded(**copied, status=Status.ERROR if key in raws else Status.MISSING))
         else:
             source = before.get((row["image_id"], row["source_id"])) or Label.exactly(row["source_answer"])
+            copied["grounding_ap"] = _grounding(attention[row["id"]].as_py(), row)
             graded.append(
                 Graded(**copied, **_judge(raw, row, source), **_place(ranks[row["id"]].as_py(), row))
             )
@@ -132,6 +149,22 @@ def _judge(raw: str, row: Mapping[str, Any], source: Label) -> dict[str, Any]:
         "correct": label.accepts(prediction) if label else None,
         "gives_source_answer": source.accepts(prediction) or (not row["options"] and source.accepts(raw)),
     }
+
+
+def _removed_class(row: Mapping[str, Any]) -> str | None:
+    """A scene graph boxes an object's parts too, so there the kind of edit tells, and elsewhere the count."""
+    kind = row["edit_kind"] or ""
+    if not kind.startswith("remove") or kind.startswith(WHOLE_BACKGROUND):
+        return None
+    single = row["referred_boxes"] is not None or len(row["removed_boxes"] or ()) == 1
+    return row["target_class"] if single else None
+
+
+def _grounding(attention: list[dict[str, Any]] | None, row: Mapping[str, Any]) -> float | None:
+    if attention is None:
+        return None
+    weighted = [(one["box_xyxy"], one["weight"]) for one in attention]
+    return average_precision(weighted, row["grounded_boxes"] or ())
 
 
 def _place(ranks: list[float] | None, row: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from perturb.metrics.answers import normalise
 from perturb.metrics.grading import Graded, QuestionKey, Status
 from perturb.metrics.intervals import PerQuestion
 from perturb.metrics.ranking import Place, Places, reciprocal_ranks
-from perturb.records import Expect
+from perturb.records import WHOLE_BACKGROUND, Expect
 
 Variants = Mapping[QuestionKey, Sequence[Graded]]
 """The rows of one split that have a reply, by question."""
@@ -22,6 +22,12 @@ _BEAF = {
     ("no", "no"): "beaf_stubborn_no",
 }
 _BEAF_OTHER = "beaf_other"
+_FPVG = {
+    (True, True): "fpvg_grounded_right",
+    (True, False): "fpvg_grounded_wrong",
+    (False, True): "fpvg_ungrounded_right",
+    (False, False): "fpvg_ungrounded_wrong",
+}
 
 
 def by_question(rows: Iterable[Graded]) -> Variants:
@@ -98,6 +104,33 @@ def pair_accuracy(edited: Variants, original: Variants) -> PerQuestion:
     """Right both before the edit and after one that changed the answer."""
     changed = where(edited, lambda row: row.expect == Expect.CHANGED and row.question in original)
     return mean_of(changed, lambda row: row.correct and original[row.question][0].correct)
+
+
+def grounding(variants: Variants) -> Iterator[Measure]:
+    yield "grounding_ap", mean_of(variants, lambda row: row.grounding_ap)
+    yield "grounding_ap_right", mean_of(variants, lambda row: row.grounding_ap if row.correct else None)
+    yield (
+        "grounding_ap_wrong",
+        mean_of(variants, lambda row: row.grounding_ap if row.correct is False else None),
+    )
+
+
+def fpvg_shares(original: Variants, background: Variants, foreground: Variants) -> Iterator[Measure]:
+    """Well grounded: the reply holds without the background, and changes without the foreground."""
+    relevant = where(background, lambda row: (row.edit_kind or "").startswith(WHOLE_BACKGROUND))
+    outcomes = {}
+    for key in relevant:
+        if key in original and key in foreground:
+            first = original[key][0]
+            holds = all(_reply(row) == _reply(first) for row in relevant[key])
+            changes = all(_reply(row) != _reply(first) for row in foreground[key])
+            outcomes[key] = holds and changes, bool(first.correct)
+    for outcome, share in _FPVG.items():
+        yield share, {key: float(found == outcome) for key, found in outcomes.items()}
+
+
+def _reply(row: Graded) -> str:
+    return normalise(row.prediction or row.raw or "")
 
 
 def beaf_shares(removed: Variants, original: Variants) -> Iterator[Measure]:

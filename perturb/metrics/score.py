@@ -12,13 +12,16 @@ from perturb.metrics.human import Finding, Reviewed
 from perturb.metrics.intervals import PerQuestion, estimate
 from perturb.metrics.measures import Measure, Variants
 from perturb.metrics.reach import outside_vocabulary
+from perturb.metrics.runs import models_of
 from perturb.records import CONTROL_OF, GRE_SPLITS, Expect, Origin, Split
 from perturb.store.dataset import Dataset
-from perturb.store.predictions import Predictions, Run, prediction_names
 from perturb.store.reviews import flagged_ids
 
 ALL_GRE = "gre"
 """The `split` of a score that spans generalizability, robustness and extensibility."""
+
+RANDOMISED = "randomized_objects"
+"""The `split` of a region model's answers to the originals with its features replaced by noise."""
 
 COUNTS = {"missing": Status.MISSING, "errors": Status.ERROR, "unparsed": Status.UNPARSED}
 
@@ -43,32 +46,27 @@ def score(
 ) -> list[Score]:
     """Score the named models, or all, and any reviews. docs/metrics.md defines each metric."""
     dataset = Dataset.open(dataset_dir)
-    runs = {name: Predictions(dataset.folder, name).run() for name in prediction_names(dataset.folder)}
     left_out = flagged_ids(dataset) if skip_flagged else frozenset()
     reviewed = Reviewed(dataset, left_out)
-    if not runs and not reviewed.reviews:
-        raise InputError(
-            f"{dataset.folder} has no predictions. Run `perturb evaluate {dataset.folder} --model SPEC`."
-        )
     scores = []
-    for name in names or runs:
-        rows, run = grade(dataset, name, left_out), runs[name]
-        blind = _blind_twin(run, runs)
+    for model in models_of(dataset, names, left_out, required=not reviewed.reviews):
         scores += score_rows(
-            name,
-            rows,
-            may_abstain=bool(run and run.may_abstain),
-            blind=grade(dataset, blind) if blind else (),
+            model.name, model.rows, may_abstain=model.may_abstain, blind=model.blind, random=model.random
         )
-        scores += _rates(reviewed.gaps(name, rows))
-        if run and run.answer_vocabulary:
-            replied = {row.id for row in rows if row.replied}
-            scores += _rates(outside_vocabulary(dataset, name, run.answer_vocabulary, replied))
+        scores += _rates(reviewed.gaps(model.name, model.rows))
+        if model.run and model.run.answer_vocabulary:
+            replied = {row.id for row in model.rows if row.replied}
+            scores += _rates(outside_vocabulary(dataset, model.name, model.run.answer_vocabulary, replied))
     return scores + _rates(reviewed.findings())
 
 
 def score_rows(
-    model: str, rows: Sequence[Graded], *, may_abstain: bool = False, blind: Sequence[Graded] = ()
+    model: str,
+    rows: Sequence[Graded],
+    *,
+    may_abstain: bool = False,
+    blind: Sequence[Graded] = (),
+    random: Sequence[Graded] = (),
 ) -> list[Score]:
     """Score any selection of graded rows. Paired metrics need the `original` and control rows among them."""
     scores: list[Score] = []
@@ -79,12 +77,15 @@ def score_rows(
             found = list(_measures(split, splits, may_abstain))
             found.append(("minus_blind", _gap(variants, blind_splits.get(split, {}))))
             for metric, values in found:
-                scores += _rate(model, split, origin, metric, values)
+                scores += rate(model, split, origin, metric, values)
             scores += _mean_rank(model, split, origin, variants)
             scores += _counts(model, split, origin, by_split[split])
+        randomised = _replied(_by_split(random, origin)).get(Split.ORIGINAL, {})
+        for metric, values in _randomised(randomised, splits.get(Split.ORIGINAL, {})):
+            scores += rate(model, RANDOMISED, origin, metric, values)
         parts = [measures.accuracy(splits.get(split, {})) for split in GRE_SPLITS]
-        scores += _rate(model, ALL_GRE, origin, "gre", *parts)
-        scores += _rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts))
+        scores += rate(model, ALL_GRE, origin, "gre", *parts)
+        scores += rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts))
     return scores
 
 
@@ -114,14 +115,14 @@ def compare_rows(model: str, rows_a: Sequence[Graded], rows_b: Sequence[Graded])
         gaps = {}
         for split, rows in _by_split(rows_a, origin).items():
             gaps[split] = _gap(measures.by_question(rows), splits_b[split])
-            scores += _rate(model, split, origin, "accuracy", gaps[split], signed=True)
+            scores += rate(model, split, origin, "accuracy", gaps[split], signed=True)
             shared = measures.by_question(row for row in rows if row.id in both)
             theirs = measures.where(splits_b[split], lambda row: row.id in both)
-            scores += _rate(model, split, origin, "mrr", measures.mrr_gap(shared, theirs), signed=True)
+            scores += rate(model, split, origin, "mrr", measures.mrr_gap(shared, theirs), signed=True)
             scores.append(_count(model, split, origin, "missing", sum(r.id not in both for r in rows), rows))
         parts = [gaps.get(split, {}) for split in GRE_SPLITS]
-        scores += _rate(model, ALL_GRE, origin, "gre", *parts, signed=True)
-        scores += _rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts), signed=True)
+        scores += rate(model, ALL_GRE, origin, "gre", *parts, signed=True)
+        scores += rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts), signed=True)
     return scores
 
 
@@ -129,7 +130,12 @@ def _measures(split: Split, splits: Mapping[Split, Variants], may_abstain: bool)
     rows, original = splits[split], splits.get(Split.ORIGINAL, {})
     yield "accuracy", measures.accuracy(rows)
     yield from ranking.rank_rates(measures.places(rows))
+    yield from measures.grounding(rows)
     if split == Split.ORIGINAL:
+        background, foreground = (
+            splits.get(one, {}) for one in (Split.BACKGROUND_REMOVAL, Split.FOREGROUND_REMOVAL)
+        )
+        yield from measures.fpvg_shares(rows, background, foreground)
         if may_abstain:
             yield "abstains", measures.abstains(rows)
         return
@@ -158,11 +164,13 @@ def _measures(split: Split, splits: Mapping[Split, Variants], may_abstain: bool)
         yield "original_abstains", measures.abstains({k: original[k] for k in unanswerable if k in original})
 
 
-def _blind_twin(run: Run | None, runs: Mapping[str, Run | None]) -> str | None:
-    if run is None or run.blind:
-        return None
-    twin = run.model_copy(update={"blind": True})
-    return next((name for name, other in runs.items() if other == twin), None)
+def _randomised(rows: Variants, original: Variants) -> Iterator[Measure]:
+    rows = {key: own for key, own in rows.items() if key in original}
+    after, before = measures.paired_accuracy(rows, original)
+    yield "accuracy", after
+    yield "original_accuracy", before
+    yield "minus_original", measures.minus(after, before)
+    yield from measures.flips(measures.mean_of(rows, lambda row: row.correct), original)
 
 
 def _by_split(rows: Iterable[Graded], origin: Origin) -> dict[Split, list[Graded]]:
@@ -189,7 +197,7 @@ def _on_shared_questions(parts: Sequence[PerQuestion]) -> list[PerQuestion]:
     return [{key: part[key] for key in shared} for part in parts]
 
 
-def _rate(
+def rate(
     model: str, split: str, origin: str, metric: str, *parts: PerQuestion, signed: bool = False
 ) -> list[Score]:
     """No score, rather than a zero, when no question bears on the metric."""
@@ -202,7 +210,7 @@ def _rate(
 
 
 def _rates(findings: Iterable[Finding]) -> list[Score]:
-    return [one for f in findings for one in _rate(f.model, f.split, f.origin, f.metric, *f.parts)]
+    return [one for f in findings for one in rate(f.model, f.split, f.origin, f.metric, *f.parts)]
 
 
 def _mean_rank(model: str, split: str, origin: str, variants: Variants) -> list[Score]:

@@ -35,6 +35,13 @@ _DETAILS = {
     "unanswerable_abstains": "unanswerable: abstains",
     "original_abstains": "their originals: abstains",
     "abstains": "abstains",
+    "grounding_ap": "grounding AP",
+    "grounding_ap_right": "  of right answers",
+    "grounding_ap_wrong": "  of wrong answers",
+    "fpvg_grounded_right": "FPVG grounded, right",
+    "fpvg_grounded_wrong": "FPVG grounded, wrong",
+    "fpvg_ungrounded_right": "FPVG ungrounded, right",
+    "fpvg_ungrounded_wrong": "FPVG ungrounded, wrong",
     "beaf_true_understanding": "BEAF yes/no (understands)",
     "beaf_ignorance": "BEAF no/yes (ignorant)",
     "beaf_stubborn_yes": "BEAF yes/yes (stubborn)",
@@ -59,11 +66,11 @@ def format_scores(scores: Sequence[Score]) -> str:
     blocks = []
     for title, splits in _sections(scores):
         if title.startswith(tuple(REVIEWERS.values())):
-            blocks.append("\n".join([title, *_aligned(list(_review_rows(splits)))]))
+            blocks.append("\n".join([title, *aligned(list(_review_rows(splits)))]))
             continue
-        blocks.append("\n".join([title, *_aligned(list(_main_rows(splits))), *_unscored(splits)]))
+        blocks.append("\n".join([title, *aligned(list(_main_rows(splits))), *_unscored(splits)]))
         if details := list(_detail_rows(splits)):
-            blocks.append("\n".join(_aligned([["split", "measure", "photos", "value"], *details], left=2)))
+            blocks.append("\n".join(aligned([["split", "measure", "photos", "value"], *details], left=2)))
     removals = any(one.split == "foreground_removal" for one in scores)
     return "\n\n".join([*blocks, textwrap.fill(_LEGEND + _FOREGROUND_LEGEND * removals, _WIDTH)])
 
@@ -75,11 +82,11 @@ def format_comparison(scores: Sequence[Score]) -> str:
         for split, metrics in splits.items():
             names = {**_GRE_LINES, "mrr": f"{split}, MRR"}
             rows += [
-                [names.get(metric, split), str(one.n), str(one.photos), _with_interval(one, signed=True)]
+                [names.get(metric, split), str(one.n), str(one.photos), with_interval(one, signed=True)]
                 for metric, one in metrics.items()
                 if metric not in COUNTS
             ]
-        blocks.append("\n".join([title, *_aligned(rows), *_unscored(splits)]))
+        blocks.append("\n".join([title, *aligned(rows), *_unscored(splits)]))
     return "\n\n".join([*blocks, "In points of accuracy, with [95% intervals] over photos."])
 
 
@@ -88,11 +95,11 @@ def format_ranking(scores: Sequence[Score]) -> str:
     blocks = []
     for model in dict.fromkeys(one.model for one in scores):
         rows = [
-            [_DETAILS[one.metric], str(one.n), str(one.photos), _with_interval(one, signed=" - " in model)]
+            [_DETAILS[one.metric], str(one.n), str(one.photos), with_interval(one, signed=" - " in model)]
             for one in scores
             if one.model == model
         ]
-        blocks.append("\n".join([model, *_aligned([["measure", "rounds", "dialogs", "value"], *rows])]))
+        blocks.append("\n".join([model, *aligned([["measure", "rounds", "dialogs", "value"], *rows])]))
     return "\n\n".join([*blocks, "In percent, with [95% intervals] over dialogs."])
 
 
@@ -109,16 +116,16 @@ def _main_rows(splits: BySplit) -> Iterator[list[str]]:
         if split == ALL_GRE:
             for metric, label in _GRE_LINES.items():
                 one = metrics.get(metric)
-                yield [label, str(one.photos if one else 0), _with_interval(one), "", "", "", ""]
+                yield [label, str(one.photos if one else 0), with_interval(one), "", "", "", ""]
             continue
         accuracy, original, control, lost, gained = (metrics.get(metric) for metric in _COLUMNS)
         counted = accuracy or metrics.get("unanswerable_repeats_source")
         yield [
             split,
             str(counted.photos if counted else 0),
-            _with_interval(accuracy),
+            with_interval(accuracy),
             _bare(original),
-            _with_interval(control, signed=True),
+            with_interval(control, signed=True),
             _bare(lost),
             _bare(gained),
         ]
@@ -129,14 +136,14 @@ def _review_rows(splits: BySplit) -> Iterator[list[str]]:
     for split, metrics in splits.items():
         accuracy, validity = metrics.get("accuracy") or metrics.get("gre"), metrics.get("validity")
         name = {ALL_GRE: _GRE_LINES["gre"], ALL_EDITED: "all edited rows"}.get(split, split)
-        yield [name, str(max(one.n for one in metrics.values())), *map(_with_interval, (accuracy, validity))]
+        yield [name, str(max(one.n for one in metrics.values())), *map(with_interval, (accuracy, validity))]
 
 
 def _detail_rows(splits: BySplit) -> Iterator[list[str]]:
     for split, metrics in splits.items():
         shown = [metrics[metric] for metric in _DETAILS if metric in metrics]
         for index, one in enumerate(shown):
-            value = _with_interval(one, signed="minus" in one.metric)
+            value = with_interval(one, signed="minus" in one.metric)
             yield ["" if index else split, _DETAILS[one.metric], str(one.photos), value]
 
 
@@ -153,7 +160,7 @@ def _bare(one: Score | None) -> str:
     return f"{one.value:.0f}" if one else "-"
 
 
-def _with_interval(one: Score | None, *, signed: bool = False) -> str:
+def with_interval(one: Score | None, *, signed: bool = False) -> str:
     if one is None:
         return "-"
     rounded = round(one.value, 1) + 0.0  # The addition turns -0.0 into 0.0.
@@ -166,7 +173,7 @@ def _with_interval(one: Score | None, *, signed: bool = False) -> str:
     return f"{value} [{low:g}, {high:g}]"
 
 
-def _aligned(rows: list[list[str]], left: int = 1) -> list[str]:
+def aligned(rows: list[list[str]], left: int = 1) -> list[str]:
     """The first row is the header, and the first `left` columns are text."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     gap = "  " if sum(widths) + 2 * (len(widths) - 1) <= _WIDTH else " "

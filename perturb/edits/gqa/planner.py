@@ -20,6 +20,8 @@ from perturb.records import GRE_SPLITS, Expect, Photo, Split
 from perturb.rejects import Reason, Reject
 from perturb.settings import Recipe
 
+_OPEN_ENDED = Refusal(Reason.OPEN_ENDED)
+
 
 class ProgramPlanner:
     checked = True
@@ -49,7 +51,8 @@ class ProgramPlanner:
                 continue
             for split in self._recipe.splits:
                 draft = self._swaps if split in GRE_SPLITS else self._removals
-                rows = draft(split, evidence, layout, casting)
+                ambiguous = evidence.is_open_ended and split is not Split.FOREGROUND_REMOVAL
+                rows = _OPEN_ENDED if ambiguous else draft(split, evidence, layout, casting)
                 if isinstance(rows, Refusal):
                     yield Reject(question.id, photo.id, split, rows.reason, rows.detail, _target(evidence))
                 else:

@@ -30,6 +30,7 @@ class GqaEntries(BaseModel):
     relation_synonyms: list[list[str]] = []
     converses: list[list[str]] = []
     relation_answers: dict[str, str] = {}
+    loose_relations: list[str] = []
     attachments: list[str] = []
 
 

@@ -184,7 +184,7 @@ gqa:
     - [purse, handbag]
     - [trash can, waste basket]
     - [device, gadget]
-  plurals: {children: child, feet: foot, geese: goose, people: person, teeth: tooth}
+  plurals: {children: child, computer mice: computer mouse, feet: foot, geese: goose, people: person, teeth: tooth}
   anything: [_, this, it, object, place]
   # Categories too varied for a detector to rule out.
   broad: [accessory, animal, appliance, baked good, bedding, container, cooking utensil, decoration, dessert,

@@ -128,5 +128,8 @@ gqa:
     - [larger than, smaller than]
     - [taller than, shorter than]
   relation_answers: {to the left of: left, to the right of: right, in front of: front}
+  # Many things stand in these to any object, and a graph lists few of them.
+  loose_relations: [above, behind, below, beside, by, close to, in front of, near, next to, to the left of,
+    to the right of]
   attachments: [of, wearing, worn on, worn around, holding, holding onto, carrying, riding, riding on, attached to,
     painted on, printed on, sewn on, with, contain, filled with, full of, topped with, covered in, covered with]

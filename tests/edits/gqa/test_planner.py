@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import pytest
+
+from perturb.build.perceive import known_layout
+from perturb.build.workshop import Tools
+from perturb.edits.casting import IdealCasting
+from perturb.edits.layout import Layout
+from perturb.edits.plan import PlannedRow
+from perturb.imaging.locate import Detection
+from perturb.meaning.programs.graph import parse_graph
+from perturb.recipes import load_recipe
+from perturb.records import GqaQuestion, ImageRef, Photo
+from tests.graphs import graph, program, thing
+
+BACKGROUND, FOREGROUND = "background_removal", "foreground_removal"
+STREET = (
+    thing("man", 10, 40, 40, 110, wearing="1", holding="3"),
+    thing("shirt", 14, 60, 30, 40, "red"),
+    thing("person", 11, 42, 40, 108),
+    thing("umbrella", 40, 20, 30, 40),
+    thing("dog", 90, 110, 40, 30, "brown", to_the_right_of="0"),
+    thing("ear", 92, 110, 8, 8),
+    thing("car", 150, 60, 45, 30, "blue"),
+    thing("street", -5, -5, 210, 210),
+    thing("kite", 220, 10, 20, 20, "red"),
+)
+
+
+def planned(text, answer, things=STREET, recipe="gqa", sightings=None, object_ids=(), **settings):
+    """Each split's rows, or its reject's reason."""
+    tools = Tools(load_recipe(recipe, {"scene_graphs": "graphs.json", **settings}))
+    question = GqaQuestion("q", text, answer, (answer,), program=tuple(program(text)), object_ids=object_ids)
+    photo = Photo("p", ImageRef("p.jpg"), (question,), parse_graph(graph(*things)).objects, (200, 200))
+    layout = known_layout(photo, (200, 200), tools)
+    layout = Layout(layout.size_wh, layout.instances, tools.lexicon, sightings)
+    found = {}
+    for plan in tools.planner.plan(photo, layout, IdealCasting(tools.recipe.variants)):
+        if isinstance(plan, PlannedRow):
+            found.setdefault(plan.split, []).append(plan)
+        else:
+            found[plan.split] = plan.reason
+    return found
+
+
+def removed(row):
+    return sorted(instance.name for instance in row.edit.site.removed)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "reason"),
+    [
+        ("select: dog > count", "1", "bad_program"),
+        ("select: scene > query: place", "street", "asks_about_setting"),
+        ("select: dog > query: color", "black", "objects_contradict"),
+        ("select: umbrella > query: color", "black", "undecided"),
+        ("select: kite > query: color", "red", "box_outside"),
+    ],
+)
+def test_a_question_that_the_graph_does_not_bear_out_is_refused(text, answer, reason):
+    assert planned(text, answer) == {None: reason}
+
+
+def test_the_background_spares_owners_and_what_overlaps_them():
+    whole, *singles = planned("select: shirt > query: color", "red")[BACKGROUND]
+    assert (whole.edit.kind, removed(whole)) == ("remove_background", ["car", "dog"])
+    assert sorted(map(removed, singles)) == [["car"], ["dog"]]
+    assert whole.boxes.referred == whole.boxes.grounded == ((14, 60, 44, 100),)
+    assert len(whole.boxes.removed) == 3 and (0, 0, 200, 200) in whole.boxes.kept
+    assert whole.original_boxes.removed == ()
+
+
+def test_a_person_goes_with_second_box_clothes_and_what_they_hold():
+    rows = planned("select: car > query: color", "blue", **{"gqa.background": "single"})[BACKGROUND]
+    assert sorted(map(removed, rows)) == [["dog"], ["person", "umbrella"]]
+    assert sorted(len(row.boxes.removed) for row in rows) == [2, 4]
+
+
+def test_gqas_own_ids_only_widen_what_is_kept():
+    rows = planned("select: shirt > query: color", "red", object_ids=("6", "missing"))[BACKGROUND]
+    assert {name for row in rows for name in removed(row)} == {"dog"}
+
+
+def test_a_reference_to_the_whole_photo_leaves_no_background():
+    things = (*STREET[:-2], thing("wall", 0, 0, 200, 200, "white"))
+    found = planned("select: wall > query: color", "white", things)
+    assert found == {BACKGROUND: "nothing_to_remove", FOREGROUND: "no_new_label"}
+
+
+def test_an_open_ended_question_keeps_no_label():
+    found = planned("select: man > relate: _,to the right of,s > query: name", "dog")
+    assert found[BACKGROUND] == "open_ended"
+    assert found[FOREGROUND][0].label.expect == "unanswerable"
+
+
+def test_existence_turns_to_no_and_keeps_its_anchor():
+    found = planned("select: man > relate: dog,to the right of,s > exist: ?", "yes")
+    (row,) = found[FOREGROUND]
+    assert (row.label.answer, removed(row), [one.name for one in row.kept]) == ("no", ["dog"], ["person"])
+    assert row.boxes.grounded == () and found["control_inpaint"][0].label.answer == "yes"
+
+
+def test_either_needs_both_gone_and_no_stays_no():
+    either = "select: dog > exist: ? > select: car > exist: ? > or @1,3"
+    assert removed(planned(either, "yes")[FOREGROUND][0]) == ["car", "dog"]
+    assert planned("select: horse > exist: ?", "no")[FOREGROUND] == "no_new_label"
+
+
+def test_a_shirt_is_removed_with_everyone_who_could_wear_one():
+    (row,) = planned("select: shirt > query: color", "red", (*STREET, thing("girl", 150, 130, 30, 60)))[
+        FOREGROUND
+    ]
+    assert (row.label.expect, removed(row)) == ("unanswerable", ["person", "person", "umbrella"])
+
+
+def test_absence_is_believed_only_of_what_the_detector_sees_and_sees_nowhere_else():
+    seen = Detection("dog", (90, 110, 130, 140), 0.4)
+    other = replace(seen, box_xyxy=(150, 160, 190, 190), score=0.1)
+    outcomes = [
+        planned("select: dog > exist: ?", "yes", sightings=s)[FOREGROUND] for s in ([seen], [seen, other], [])
+    ]
+    assert outcomes[0][0].label.answer == "no"
+    assert outcomes[1:] == ["unmarked_instance"] * 2
+
+
+def test_a_large_hole_gets_a_plain_box_or_a_reject():
+    question = ("select: bus > query: color", "red", [thing("bus", 10, 10, 150, 120, "red")])
+    (row,) = planned(*question)[FOREGROUND]
+    assert row.edit.kind == "remove_grey" and row.edit.site.targets[0].box_xyxy == (6, 6, 165, 135)
+    assert planned(*question, **{"gqa.large_holes": "reject"})[FOREGROUND] == "too_large"
+
+
+def test_swaps_follow_the_program():
+    things = [thing("dog", 60, 80, 70, 60, "brown"), thing("car", 150, 10, 45, 30)]
+    named = planned("select: animal > query: name", "dog", things, "gre")
+    assert {row.label.answer for row in named["generalizability"] + named["robustness"]} == {"dog"}
+    assert all(row.label.answer != "dog" for row in named["extensibility"])
+    assert named["robustness"][0].boxes.removed == ((150, 10, 195, 40),)
+    coloured = planned("select: dog > query: color", "brown", things, "gre")
+    assert coloured["generalizability"] == "needs_old_looks"
+    assert coloured["robustness"][0].label.answer == "brown"

@@ -137,7 +137,7 @@ class Things:
 
 def class_of(name: str, vocabulary: Vocabulary, lexicon: Lexicon) -> str:
     """The class under which the detector and the text lexicon know a GQA name: `person` for "skier"."""
-    if vocabulary.is_a(name, "person") or vocabulary.singular(name) in ("he", "she"):
+    if vocabulary.is_a(name, "person"):
         return "person"
     own = lexicon.class_of(vocabulary.singular(name))
     above = lexicon.kinds_of(own).intersection(lexicon.detected)

@@ -79,5 +79,5 @@ if __name__ == "__main__":
     page = Path(perturb.report(sys.argv[1]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(
-        f"{page.stat().st_size / 1e6:.1f} MB, {time.process_time() - before:.0f} s of CPU, {peak:.1f} GiB at most"
+        f"{page.stat().st_size / 1e6:.1f} MB, {time.process_time() - before:.0f} CPU s, peak {peak:.1f} GiB"
     )

@@ -38,7 +38,8 @@ def gallery(results: Results, budget: int) -> Json:
     happened = {name: outcomes(answers, results.original_of) for name, answers in results.answers.items()}
     flags = {one.id: one.invalid_reason for one in results.reviews if one.invalid_reason}
 
-    cases, used = {}, {}
+    cases: dict[int, Json] = {}
+    used: dict[str, str] = {}
     for at in chosen:
         sides = {"before": int(results.original_of[at]), "after": at}
         case = _case(rows[ids[at]], rows[ids[sides["before"]]]) | {"flag": clipped(flags.get(ids[at]))}

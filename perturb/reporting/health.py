@@ -37,7 +37,7 @@ class Refusal:
 class Health:
     """`funnels` counts, for each origin, the questions that got as far as each of `STAGES`."""
 
-    funnels: dict[str, tuple[int, ...]]
+    funnels: dict[str, tuple[int, int, int, int]]
     refusals: list[Refusal]
 
     def tables(self) -> list[Table]:

@@ -1,6 +1,7 @@
 """A real Prefect server and a real Ray cluster, on loopback, that send nothing anywhere."""
 
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -18,16 +19,18 @@ RAY_ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Despite its name, this keeps Ray to 127.0.0.1 on every system.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
 }
 
 
-def wait_for(condition, *alive, seconds=300):
+def wait_for(condition, *alive, seconds=300, every=0.2):
     """The condition's first true value, as long as the processes last."""
     patience = time.monotonic() + seconds
     while not (value := condition()):
         assert all(process.poll() is None for process in alive), "a process ended"
         assert time.monotonic() < patience, "it never happened"
-        time.sleep(0.2)
+        time.sleep(every)
     return value
 
 
@@ -89,17 +92,12 @@ def prefect_server(home):
 
 
 @contextmanager
-def ray_node(home, name, *flags, environment):
-    """One CPU. `home` needs a short path, since Ray's sockets go in it."""
-    # Without this file Ray's head asks the clouds' metadata services where it is, even with statistics off.
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+def ray_node(home, name, environment, *, port, head=False, gpus=0):
+    """One CPU. `port` is the head's. `home` needs a short path, since Ray's sockets go in it."""
     environment = {**environment, **RAY_ENVIRONMENT, "HOME": str(home), "PYTHONPATH": str(CHECKOUT)}
-    command = [
-        *(BIN / "ray", "start", "--block", "--disable-usage-stats", "--node-ip-address=127.0.0.1"),
-        *("--num-cpus=1", "--object-store-memory=80000000", "--min-worker-port=0", "--max-worker-port=0"),
-        *("--dashboard-agent-listen-port=0", *flags),
-    ]
     log = home / f"{name}.log"
-    with started(command, log, environment | {"PYTHONUNBUFFERED": "1"}, cwd=home) as node:
-        wait_for(lambda: "Ray runtime started" in log.read_text(), node)
+    with started(
+        [sys.executable, "-m", "tests.ray_node", port, int(head), gpus], log, environment, home
+    ) as node:
+        wait_for(lambda: "The node is up" in log.read_text(), node)
         yield node

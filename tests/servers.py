@@ -1,6 +1,6 @@
 """A real S3 server on loopback: SeaweedFS's `weed`, found on PATH.
 
-Import the fixtures where they are used: `from tests.servers import s3_server, s3_url  # noqa: F401`.
+conftest.py imports the fixtures, so that all tests share one server.
 """
 
 import json

@@ -16,6 +16,7 @@ from perturb.hashing import digest, sha256
 from perturb.records import Split
 from perturb.rejects import Reason, Reject
 from perturb.sources.images import read_bytes
+from perturb_flows import jobs
 from perturb_flows.stages import Stages
 from tests.datasets import make_row, png
 
@@ -54,6 +55,16 @@ def describe_worker(report):
 
 def refuse(message, report):
     raise InputError(message)
+
+
+class InlineRunner:
+    workers = 1
+
+    def run(self, call, on_progress):
+        return call(on_progress)
+
+    def close(self):
+        jobs._builders.clear()
 
 
 @dataclass

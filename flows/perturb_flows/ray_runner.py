@@ -157,11 +157,15 @@ def _connect(compute: Compute, stack: ExitStack) -> Any:
         "log_to_driver": bool(os.environ.get("PERTURB_DEBUG")),
         "logging_level": logging.ERROR,
     }
+    runner: Any = RayTaskRunner(init_kwargs=options)
+    runner.logger.setLevel(logging.WARNING)
     try:
         if address != "auto":  # Ray itself would keep trying for many minutes.
             host, _, port = address.removeprefix("ray://").rpartition(":")
             socket.create_connection((host.strip("[]"), int(port)), timeout=20).close()
-        return stack.enter_context(RayTaskRunner(init_kwargs=options))
+        return stack.enter_context(runner)
+    except ray.exceptions.AuthenticationError as error:
+        raise InputError(f"The Ray cluster at {address} wants its token. Set RAY_AUTH_TOKEN.") from error
     except ValueError as error:
         raise InputError(f"{address} is no Ray address. Give auto, HOST:PORT or ray://HOST:PORT.") from error
     except OSError as error:

@@ -76,8 +76,10 @@ class Folder:
         """Write only where no file is. Of several callers at once, one gets True."""
         try:
             self.fs.pipe_file(self.path(name), content, mode="create")
-        except FileExistsError:
-            return False
+        except OSError:  # Stores word the refusal in different ways.
+            if self.exists(name):
+                return False
+            raise
         return True
 
     def copy_to(self, other: "Folder", name: str) -> None:
@@ -117,7 +119,10 @@ class Folder:
 
     def move(self, name: str, new_name: str) -> None:
         if not self.is_local:
-            self.fs.mv(self.path(name), self.path(new_name), recursive=self.fs.isdir(self.path(name)))
+            # File by file: some stores list folders, and refuse to copy them.
+            for found in self.names(name):
+                self.fs.cp_file(self.path(found), self.path(new_name + found.removeprefix(name)))
+            self.remove(name)
             return
         target = Path(self.path(new_name))
         target.parent.mkdir(parents=True, exist_ok=True)

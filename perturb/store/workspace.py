@@ -45,7 +45,9 @@ def check_destination(folder: Folder, recipe: Recipe, *, overwrite: bool) -> Man
         if overwrite:
             return None
         raise
-    old, new = output_settings(published.recipe), output_settings(recipe.model_dump(mode="json"))
+    # A setting that is newer than the dataset had its default.
+    old = output_settings(Recipe().model_dump(mode="json")) | output_settings(published.recipe)
+    new = output_settings(recipe.model_dump(mode="json"))
     changes = [f"{key} was {old.get(key)!r} and is {new[key]!r}" for key in new if old.get(key) != new[key]]
     if changes and not overwrite:
         raise _refusal(folder, f"its recipe differs ({'; '.join(changes[:3])})")

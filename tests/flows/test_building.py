@@ -15,21 +15,11 @@ from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
 from perturb.store.verify import verify
 from perturb.store.workspace import open_workspace
-from perturb_flows import building, jobs
+from perturb_flows import building
 from perturb_flows.runners import WorkerDiedError
 from perturb_flows.summary import build_summary
 from tests.datasets import png
-from tests.toy_build import ToyStages, work_done, write_inputs
-
-
-class InlineRunner:
-    workers = 1
-
-    def run(self, call, on_progress):
-        return call(on_progress)
-
-    def close(self):
-        jobs._builders.clear()
+from tests.toy_build import InlineRunner, ToyStages, work_done, write_inputs
 
 
 class Site:

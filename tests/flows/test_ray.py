@@ -19,7 +19,7 @@ from perturb_flows.building import run_build
 from perturb_flows.runtime import _temporary_server
 from tests.clusters import BIN, RAY_ENVIRONMENT, kill_tree, ray_node, started, wait_for
 from tests.drawn_photos import write_drawn_inputs
-from tests.servers import free_ports, s3_server, s3_url  # noqa: F401
+from tests.servers import free_ports
 from tests.toy_build import ToyStages, work_done, write_inputs
 
 pytestmark = pytest.mark.integration
@@ -32,8 +32,8 @@ class Cluster:
         (self.port,) = free_ports(1)
         self.address = f"127.0.0.1:{self.port}"
 
-    def node(self, name, *flags):
-        return ray_node(self.home, name, f"--address={self.address}", *flags, environment=self.environment)
+    def node(self, name, **options):
+        return ray_node(self.home, name, self.environment, port=self.port, **options)
 
     def command(self, program, log, *arguments):
         environment = self.environment | RAY_ENVIRONMENT | {"PREFECT_API_URL": _temporary_server().url}
@@ -45,11 +45,10 @@ class Cluster:
 
 
 @pytest.fixture(scope="module")
-def cluster(s3_server):  # noqa: F811
+def cluster(s3_server):
     with tempfile.TemporaryDirectory(prefix="ray", dir="/tmp") as home:
         cluster = Cluster(Path(home), {**os.environ, **s3_server.environment})
-        flags = ("--head", f"--port={cluster.port}", f"--temp-dir={home}", "--include-dashboard=false")
-        with ray_node(cluster.home, "head", *flags, "--num-gpus=0", environment=cluster.environment) as head:
+        with cluster.node("head", head=True) as head:
             cluster.head = head
             yield cluster
 
@@ -63,7 +62,7 @@ def builders(root):
     return dict(map(str.split, log.read_text().splitlines())) if log.exists() else {}
 
 
-def test_a_node_killed_mid_build_changes_no_file(cluster, tmp_path, s3_url):  # noqa: F811
+def test_a_node_killed_mid_build_changes_no_file(cluster, tmp_path, s3_url):
     recipe = write_inputs(tmp_path, 8)
     alone = run_build(load_recipe(recipe), Folder(tmp_path / "alone"), ToyStages())
     work_done(tmp_path)
@@ -71,13 +70,14 @@ def test_a_node_killed_mid_build_changes_no_file(cluster, tmp_path, s3_url):  # 
     for hold in holds:
         hold.touch()
     with (
-        cluster.node("second", "--num-gpus=0") as node,
+        cluster.node("second") as node,
         cluster.toy(recipe, s3_url, "--set", "workers=null") as command,
     ):
         wait_for(lambda: {"p1", "p3"} <= builders(tmp_path).keys(), command)
         members = family(node) + family(cluster.head)
         listening = {c.laddr.ip for p in members for c in p.net_connections() if c.status == "LISTEN"}
         assert listening and all(ip.endswith(("127.0.0.1", "::1")) for ip in listening)
+        assert not any("dashboard/dashboard.py" in " ".join(process.cmdline()) for process in members)
         on_the_node = {str(process.pid) for process in family(node)}
         (lost,) = (name for name in ("p1", "p3") if builders(tmp_path)[name] in on_the_node)
         kill_tree(node)
@@ -112,14 +112,14 @@ def test_only_a_stage_that_runs_a_model_gets_the_gpu(cluster, tmp_path):
         wait_for(lambda: "Editing" in (tmp_path / "build.log").read_text(), command)
         assert (tmp_path / "stocked.log").exists() and not builders(tmp_path)
         (tmp_path / "hold-p0").touch()
-        with cluster.node("gpu", "--num-gpus=1") as node:
+        with cluster.node("gpu", gpus=1) as node:
             worker = int(wait_for(lambda: builders(tmp_path).get("p0"), command))
             assert worker in {process.pid for process in family(node)}
             (tmp_path / "hold-p0").unlink()
             assert command.wait() == 0
 
 
-def test_the_real_stages_give_the_same_files_from_s3_on_ray_as_from_disk(cluster, tmp_path, s3_url):  # noqa: F811
+def test_the_real_stages_give_the_same_files_from_s3_on_ray_as_from_disk(cluster, tmp_path, s3_url):
     recipe, remote = write_drawn_inputs(tmp_path / "in", 4), Folder(s3_url) / "in"
     local = build(recipe, tmp_path / "out")
     for name in Folder(recipe.parent).names():

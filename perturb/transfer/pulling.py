@@ -81,9 +81,13 @@ def _held_splits(folder: Folder, coming: Manifest, source: str, overwrite: bool)
     pulled_from = folder.read(_SOURCE).decode() if folder.exists(_SOURCE) else None
     listed = {part.path for part in coming.files}
     if here:
-        fits = pulled_from and (pulled_from == source or all(part.path in listed for part in here.files))
+        fits = bool(pulled_from) and (
+            pulled_from == source or all(part.path in listed for part in here.files)
+        )
     else:
-        fits = pulled_from or all(name.startswith(".") and name != ".build" for name in folder.children())
+        fits = bool(pulled_from) or all(
+            name.startswith(".") and name != ".build" for name in folder.children()
+        )
     if not (fits or overwrite):
         raise InputError(
             f"{folder} holds {'a dataset' if here else 'files'} that did not come from {source}. "

@@ -59,5 +59,6 @@ def image_suffix(row: Row) -> str:
 
 def _subset(row: Row) -> str:
     """Probes and unanswerable rows must not be averaged into a split's accuracy."""
-    is_probe, unanswerable = row["origin"] == Origin.PROBE, row["expect"] == Expect.UNANSWERABLE
-    return str(row["split"]) + "_probes" * is_probe + "_unanswerable" * unanswerable
+    probes = "_probes" if row["origin"] == Origin.PROBE else ""
+    unanswerable = "_unanswerable" if row["expect"] == Expect.UNANSWERABLE else ""
+    return f"{row['split']}{probes}{unanswerable}"

@@ -21,7 +21,7 @@ def fetch_visdial(session: Session, choice: Choice) -> coco.Inputs:
     inputs, present = (_val_photos if choice.split == "val" else _train_photos)(session, choice, photos)
     if len(present) < len(set(photos)):
         # Rounds point into the tables of questions and answers, so those stay whole.
-        data = {key: next(items(dialogs, f"data.{key}"), []) for key in ("questions", "answers")}
+        data = {key: list(items(dialogs, f"data.{key}.item")) for key in ("questions", "answers")}
         kept = [
             dialog for dialog in items(dialogs, "data.dialogs.item") if str(dialog["image_id"]) in present
         ]

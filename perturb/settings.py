@@ -20,6 +20,7 @@ class Inputs(Section):
     instances: str | None = None
     masks: str | None = None
     scene_graphs: str | None = None
+    programs: str | None = None
     objects: tuple[str, ...] = ()
     scenes: tuple[str, ...] = ()
     lexicon: tuple[str, ...] = ()

@@ -29,6 +29,10 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
         from vqa_models.dialog.popularity import Popularity
 
         return Popularity(target)
+    if target and kind == "grm":
+        from vqa_models.grm.variants import load_variant
+
+        return load_variant(target, settings)
     if is_checkpoint(spec):
         return CheckpointModel(spec, settings)
     if Path(spec, "config.json").is_file():
@@ -49,6 +53,8 @@ def default_name(spec: str) -> str:
         target = Path(target).name.removesuffix(".gz").rsplit(".", 1)[0]
     elif kind == "popular":
         target = "popularity"
+    elif kind == "grm":
+        target = f"grm-{target.partition('@')[0]}"
     elif kind != "hf":
         target = str(Path(spec).resolve())
     return re.sub(r"[^\w.+-]+", "-", Path(target).name).strip(".+-")[:80] or "model"

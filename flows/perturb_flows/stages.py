@@ -23,7 +23,12 @@ class Stages:
     """Workers get it by pickle, so a subclass lives in a module that they can import."""
 
     def read(self, recipe: Recipe) -> Source:
-        return licensed_photos(read_photos(recipe.inputs, recipe.limit), recipe.licenses)
+        source = licensed_photos(read_photos(recipe.inputs, recipe.limit), recipe.licenses)
+        if recipe.inputs.programs:
+            from perturb_flows.programming import with_written_programs
+
+            return with_written_programs(source, recipe, recipe.inputs.programs)
+        return source
 
     def check(self, recipe: Recipe, photos: Sequence[Photo]) -> None:
         from perturb.build.preflight import check_recipe

@@ -57,7 +57,15 @@ def read_gqa(
     return photos, rejects
 
 
-def _by_photo(file: JsonFile, usable: set[str], limit: int | None) -> dict[str, dict[str, GqaQuestion]]:
+def read_gqa_text(questions: ImageRef, limit: int | None) -> list[Photo]:
+    """The questions alone, under photos that have no file and no graph."""
+    asked = _by_photo(JsonFile(questions), None, limit)
+    return [Photo(id_, ImageRef(f"{id_}.jpg"), tuple(own.values())) for id_, own in asked.items()]
+
+
+def _by_photo(
+    file: JsonFile, usable: set[str] | None, limit: int | None
+) -> dict[str, dict[str, GqaQuestion]]:
     asked: dict[str, dict[str, GqaQuestion]] = {}
     taken = 0
     for question_id, record in file.members():
@@ -68,7 +76,7 @@ def _by_photo(file: JsonFile, usable: set[str], limit: int | None) -> dict[str, 
         if image_id not in asked:
             if taken == limit:
                 continue
-            taken += image_id in usable
+            taken += usable is None or image_id in usable
             asked[image_id] = {}
         question = _question(question_id, record, where)
         if asked[image_id].setdefault(question_id, question) != question:

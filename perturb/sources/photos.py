@@ -14,7 +14,7 @@ from perturb.sources import files
 from perturb.sources.coco import CocoFile, find_coco_files, path_matcher
 from perturb.sources.folders import Folder
 from perturb.sources.formats import Format, find_document, recognise
-from perturb.sources.gqa import read_gqa
+from perturb.sources.gqa import read_gqa, read_gqa_text
 from perturb.sources.masks import attach_masks
 from perturb.sources.parquet import read_parquet
 from perturb.sources.questions import Entry, group_by_photo
@@ -73,6 +73,9 @@ def _is_gqa(path: str) -> bool:
 
 def _read_gqa(reading: Reading, limit: int | None) -> Source:
     inputs = reading.inputs
+    if inputs.questions and not reading.pictures:
+        ref = find_document(inputs.questions, "--questions", [Format.GQA_QUESTIONS])[0]
+        return Source(tuple(read_gqa_text(ref, limit)), (), {"questions": _hash([ref])})
     if not (inputs.questions and inputs.images) or inputs.answers or inputs.instances or inputs.masks:
         raise InputError(
             "GQA is read from --questions, --scene-graphs and --images. "

@@ -73,6 +73,11 @@ class Features:
             return 1
         return self._sight("blank", lambda: np.zeros((64, 64, 3), np.uint8)).vectors.shape[1]
 
+    def as_grid(self) -> "Features":
+        """The same backbone's cells."""
+        kept = self.settings.model_dump(include={"backbone", "size", "stage"})
+        return Features(VisionSettings(**kept), self._device, self._compute.cache)
+
     def of_file(self, ref: ImageRef) -> Sight:
         if self.settings.layout == "blind":
             return self._nothing

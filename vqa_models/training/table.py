@@ -12,6 +12,8 @@ TASKS = {
     "savqa": "vqa_models.vqa.networks:StackedAttention",
     "bottom-up": "vqa_models.vqa.networks:BottomUp",
     "cnn-lstm": "vqa_models.vqa.networks:CnnLstm",
+    "grm": "vqa_models.grm.machine:Machine",
+    "grm-programs": "vqa_models.grm.programmer:Programmer",
     "dialog": "vqa_models.dialog.task:Answerer",
     "dialog-question": "vqa_models.dialog.task:Questioner",
 }

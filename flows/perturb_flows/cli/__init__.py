@@ -15,6 +15,7 @@ from perturb_flows.cli import (
     evaluate,
     export,
     fetch,
+    grm,
     publish,
     pull,
     report,
@@ -56,6 +57,8 @@ app.command()(evaluate.evaluate)
 app.command()(score.score)
 app.command()(score.compare)
 app.command()(train.train)
+app.command()(grm.ablate)
+app.command()(grm.failures)
 app.command()(dialog.dialog)
 app.command()(dialog.rank)
 app.command()(dialog.visdial_q)

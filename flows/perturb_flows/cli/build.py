@@ -21,6 +21,9 @@ def build(
     images: Annotated[str | None, _option("DIR", "The photos.")] = None,
     instances: Annotated[str | None, _option("FILE", "COCO instances. Without, a detector runs.")] = None,
     scene_graphs: Annotated[str | None, _option("FILE", "GQA scene graphs of the photos.")] = None,
+    programs: Annotated[
+        str | None, _option("DIR", "A program generator, for GQA questions without programs.")
+    ] = None,
     masks: Annotated[str | None, _option("DIR", "Your own masks of the photos' objects.")] = None,
     objects: Annotated[
         list[str] | None, _option("PATH", "Donors: Open Images, a COCO root or class folders. Repeatable.")
@@ -51,6 +54,7 @@ def build(
         "images": images,
         "instances": instances,
         "scene_graphs": scene_graphs,
+        "programs": programs,
         "masks": masks,
         "objects": objects or None,
         "scenes": scenes or None,

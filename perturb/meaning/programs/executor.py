@@ -81,7 +81,7 @@ class _Machine:
     def find(self, step: Step, inputs: list[Matches]) -> Matches:
         """The objects that the step refers to."""
         if step.op is Op.SELECT:
-            return {self._scene(): Fit.EXACT} if step.name == SCENE else self._named(step.name)
+            return {self.facts.scene(): Fit.EXACT} if step.name == SCENE else self._named(step.name)
         if step.op is Op.FILTER:
             fits = {one: self._passes(step, one) for one in inputs[0]}
             return {one: max(fit, inputs[0][one]) for one, fit in fits.items() if fit is not None}
@@ -121,17 +121,6 @@ class _Machine:
                 return _agreed(kind for a, b in pairs for kind in _COMMON_TYPES if facts.alike(a, b, kind))
         same = self._same(step.type, inputs)
         return None if same is None else _word(same == (step.op is Op.SAME))
-
-    def _scene(self) -> Instance:
-        """The whole photo as an object, whose attributes are its place, room, location and weather."""
-        graph, vocabulary = self.facts.graph, self.vocabulary
-        places = [one.name for one in graph.objects if vocabulary.types_of(one.name) & {"place", "room"}]
-        places = [place for place in places if place not in vocabulary.entries.lesser_places] or places
-        skies = [one for one in graph.objects if vocabulary.singular(one.name) in ("sky", "cloud")]
-        weather = [value for sky in skies for value in self.facts.values(sky, "weather")]
-        if any("weather" in vocabulary.types_of(value) for value in graph.setting):
-            weather = []
-        return Instance("", SCENE, (0, 0, *graph.size_wh), attributes=(*graph.setting, *places, *weather))
 
     def _named(self, name: str) -> Matches:
         fits = {one: self.vocabulary.fit(one.name, name) for one in self.facts.graph.objects}

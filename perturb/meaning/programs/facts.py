@@ -1,7 +1,7 @@
 """What a scene graph says of one object or one pair. None means that it does not say."""
 
 from perturb.meaning.programs.graph import SceneGraph
-from perturb.meaning.programs.steps import SAME
+from perturb.meaning.programs.steps import SAME, SCENE
 from perturb.meaning.programs.vocabulary import Fit, Vocabulary
 from perturb.records import Instance
 
@@ -17,6 +17,17 @@ class Facts:
     def __init__(self, graph: SceneGraph, vocabulary: Vocabulary) -> None:
         self.graph = graph
         self.vocabulary = vocabulary
+
+    def scene(self) -> Instance:
+        """The whole photo as an object, whose attributes are its place, room, location and weather."""
+        graph, vocabulary = self.graph, self.vocabulary
+        places = [one.name for one in graph.objects if vocabulary.types_of(one.name) & {"place", "room"}]
+        places = [place for place in places if place not in vocabulary.entries.lesser_places] or places
+        skies = [one for one in graph.objects if vocabulary.singular(one.name) in ("sky", "cloud")]
+        weather = [value for sky in skies for value in self.values(sky, "weather")]
+        if any("weather" in vocabulary.types_of(value) for value in graph.setting):
+            weather = []
+        return Instance("", SCENE, (0, 0, *graph.size_wh), attributes=(*graph.setting, *places, *weather))
 
     def values(self, one: Instance, type_: str) -> list[str]:
         """The object's values of one attribute type, its name and its position included."""

@@ -1,0 +1,87 @@
+"""`perturb ablate` and `perturb failures`."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+Dataset = Annotated[str, typer.Argument(metavar="DIR", help="A dataset built from GQA.")]
+SceneGraphs = Annotated[
+    str | None, typer.Option(metavar="FILE", help="The dataset's scene graphs, if they have moved.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_COLUMNS = {
+    "accuracy": ("original", "accuracy"),
+    "AP right": ("original", "grounding_ap_right"),
+    "AP wrong": ("original", "grounding_ap_wrong"),
+    "AP all": ("original", "grounding_ap"),
+    "w/o BG": ("background_removal", "accuracy"),
+    "C>I": ("background_removal", "correct_to_incorrect"),
+    "I>C": ("background_removal", "incorrect_to_correct"),
+}
+
+
+def ablate(
+    dataset: Dataset,
+    model: Annotated[str, typer.Option(metavar="DIR", help="A checkpoint of `perturb train grm`.")],
+    without_teacher: Annotated[
+        str | None, typer.Option(metavar="DIR", help="One trained with --set teacher_forcing=false.")
+    ] = None,
+    scene_graphs: SceneGraphs = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Ask about this many photos.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier answers.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare the Graph Reasoning Machine with its ablations."""
+    from perturb.metrics.tables import aligned
+    from perturb_flows import ablating
+    from perturb_flows.cli.evaluate import answer_progress
+
+    scores = ablating.ablate(
+        dataset,
+        model,
+        without_teacher=without_teacher,
+        scene_graphs=scene_graphs,
+        limit=limit,
+        overwrite=overwrite,
+        progress=answer_progress,
+    )
+    if as_json:
+        print(json.dumps({title: list(map(asdict, own)) for title, own in scores.items()}, indent=2))
+        return
+    rows = [["", *_COLUMNS]]
+    for title, own in scores.items():
+        values = {(one.split, one.metric): f"{one.value:.1f}" for one in own if one.origin == "asked"}
+        rows.append([title, *(values.get(key, "-") for key in _COLUMNS.values())])
+    print("\n".join(aligned(rows)))
+    print("\nAP is grounding AP. The last three columns are of background_removal, with its flip rates.")
+    print(f"Intervals and sizes: perturb score {dataset}")
+
+
+def failures(
+    dataset: Dataset,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A run of the Graph Reasoning Machine.")],
+    scene_graphs: SceneGraphs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the Graph Reasoning Machine's wrong answers by operator."""
+    from perturb.metrics.tables import aligned
+    from vqa_models.grm.failures import count_failures
+
+    found = count_failures(dataset, name, scene_graphs)
+    if as_json:
+        print(
+            json.dumps({"asked": found.asked, "last": found.last, "first_wrong": found.first_wrong}, indent=2)
+        )
+        return
+    wrong = found.last.total()
+    print(f"{name} is wrong on {wrong:,} of {found.asked.total():,} originals.")
+    for title, counts in (("last operator", found.last), ("first wrong step", found.first_wrong)):
+        rows = [[title, "wrong", "share", *["asked"] * (counts is found.last)]]
+        for operator, count in counts.most_common():
+            asked = [f"{found.asked[operator]:,}"] * (counts is found.last)
+            rows.append([operator, f"{count:,}", f"{100 * count / wrong:.1f}%", *asked])
+        if counts:
+            print("\n" + "\n".join(aligned(rows)))

@@ -1,0 +1,74 @@
+"""Programs for questions that came without, from a writer that the caller supplies."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from perturb.meaning.programs.steps import SCENE, Program, to_semantic
+from perturb.meaning.programs.vocabulary import Vocabulary
+from perturb.records import Photo, Question
+
+_AT_ONCE = 64
+# Nouns and attributes of the lexicon that questions use for their own grammar.
+_FRAME = frozenset({"picture", "photo", "photograph", "image", "on", "off", "place", "side"})
+_TELLING = frozenset({"left", "right", "bottom", "middle", "behind", "front", "above", "below", "under"})
+
+
+class ProgramWriter(Protocol):
+    def write(self, questions: Sequence[str]) -> Sequence[Program]:
+        """A well-formed program for each question."""
+
+
+def with_programs(
+    photos: Sequence[Photo], writer: ProgramWriter, vocabulary: Vocabulary
+) -> tuple[Photo, ...]:
+    """A question whose written program does not match its words stays without one."""
+    texts = list(dict.fromkeys(one.text for photo in photos for one in photo.questions if not one.program))
+    written: dict[str, Program] = {}
+    for start in range(0, len(texts), _AT_ONCE):
+        some = texts[start : start + _AT_ONCE]
+        written |= zip(some, writer.write(some), strict=True)
+
+    def completed(question: Question) -> Question:
+        if question.program or not matches_words(written[question.text], question.text, vocabulary):
+            return question
+        return replace(question, program=tuple(to_semantic(written[question.text])))
+
+    return tuple(replace(photo, questions=tuple(map(completed, photo.questions))) for photo in photos)
+
+
+def matches_words(program: Program, question: str, vocabulary: Vocabulary) -> bool:
+    """Whether both name the same things, attributes and sides, and agree on negation.
+
+    A wrong program gives the known answer by luck half the time on a yes-or-no question, and its edits
+    would then have false labels.
+    """
+    asked = _words(question)
+    unspoken = {SCENE, "person", *vocabulary.entries.anything}
+    stated = {word for step in program for text in (step.name, *step.values) for word in _words(text)}
+    stated -= {word for word in unspoken if word not in asked}
+    typed = {word for step in program for word in _words(step.type)}
+    telling = {
+        word
+        for word in asked - _FRAME
+        if word in _TELLING or vocabulary.singular(word) in vocabulary.nouns or vocabulary.types_of(word)
+    }
+    return (
+        all(_among(word, asked) for word in stated - {"of", "the", "to", "with"})
+        and all(_among(word, stated | typed) for word in telling)
+        and any(step.negated for step in program) == bool(asked & {"not", "t"})
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+(?:-\w+)*", text.lower()))
+
+
+def _among(word: str, others: set[str]) -> bool:
+    """Up to its ending: "wears" is "wearing", and "wooden" is "wood"."""
+    return any(_stem(word) == _stem(other) for other in others)
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=...)(ing|en|ed|es|e|s)$", "", word))

@@ -1,0 +1,59 @@
+"""An execution as a reply: the answer or an abstention, the program, and each step's boxes and scores."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from perturb.meaning.programs.executor import run
+from perturb.meaning.programs.graph import SceneGraph
+from perturb.meaning.programs.steps import YIELDS_OBJECTS, Program, to_semantic
+from perturb.metrics.answers import ABSTAINED
+from perturb.records import Box
+from vqa_models.grm.executor import Result, value_at
+from vqa_models.protocol import Reply, Request
+
+Scored = list[tuple[Box, float]]
+"""Boxes in 0..1."""
+
+_MOST_BOXES = 8
+_FAINTEST = 0.005
+
+
+def neural_reply(request: Request, program: Program, results: Sequence[Result], boxes: Tensor) -> Reply:
+    corners = boxes.tolist()
+    scored = [list(zip(corners, result.attention.tolist(), strict=True)) for result in results]
+    return _reply(request, program, scored, [value_at(program, results, at) for at in range(len(program))])
+
+
+def symbolic_reply(request: Request, program: Program, graph: SceneGraph) -> Reply:
+    """`graph` is in a 1 x 1 frame."""
+    steps, boxes = run(program, graph).steps, {one.id: one.box_xyxy for one in graph.objects}
+    scored = [[(boxes[id_], 1.0) for id_ in step.objects] for step in steps]
+    return _reply(request, program, scored, [step.value for step in steps])
+
+
+def _reply(request: Request, program: Program, scored: list[Scored], values: list[str | None]) -> Reply:
+    semantic, steps = to_semantic(program), []
+    found = [_in_pixels(own, request.image.size) if request.image else [] for own in scored]
+    for step, written, boxes, value in zip(program, semantic, found, values, strict=True):
+        shown = [pair for pair in boxes[:_MOST_BOXES] if pair[1] >= _FAINTEST]
+        steps.append(
+            {
+                "operation": f"{written['operation']} {written['argument']}".rstrip(" ?"),
+                "boxes": [box for box, _ in shown],
+                "scores": [round(score, 3) for _, score in shown],
+                "result": None if step.op in YIELDS_OBJECTS else value or ABSTAINED,
+            }
+        )
+    attention = tuple(found[-1]) if request.image else None
+    return Reply(values[-1] or ABSTAINED, attention=attention, trace={"program": semantic, "steps": steps})
+
+
+def _in_pixels(scored: Scored, size_wh: tuple[int, int]) -> Scored:
+    """Strongest first."""
+    width, height = size_wh
+    return [
+        ((round(x0 * width, 1), round(y0 * height, 1), round(x1 * width, 1), round(y1 * height, 1)), score)
+        for (x0, y0, x1, y1), score in sorted(scored, key=lambda pair: -pair[1])
+        if score > 0
+    ]

@@ -1,0 +1,144 @@
+"""The machine over other graphs than its own: symbolic ones, true ones, and those that need no training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+import torch
+from PIL.Image import Image
+
+from perturb.errors import InputError
+from perturb.imaging.arrays import Rgb
+from perturb.imaging.devices import use_threads
+from perturb.imaging.remembered import RememberingDetector
+from perturb.imaging.weights import model_revision
+from perturb.meaning.programs.steps import Program, ProgramError, parse_program
+from perturb.meaning.programs.vocabulary_files import load_vocabulary
+from perturb.settings import Compute, DetectorSettings
+from vqa_models.checkpoints import CheckpointModel, load_task, read_card
+from vqa_models.grm.executor import Executor, run_one_hot
+from vqa_models.grm.generator import ProgramGenerator
+from vqa_models.grm.open_graphs import OpenGraphs
+from vqa_models.grm.replies import neural_reply
+from vqa_models.grm.true_graphs import TrueGraphs
+from vqa_models.protocol import Model, Reply, Request
+from vqa_models.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from vqa_models.grm.machine import Machine
+
+_WRITERS = ("grm", "grm-programs")
+
+
+def load_variant(target: str, settings: ModelSettings) -> Model:
+    """From what follows `grm:` in a model spec."""
+    match target.partition("@"):
+        case "open", _, checkpoint:
+            return OpenMachine(checkpoint or None, settings)
+        case "symbolic", _, checkpoint if checkpoint:
+            return SymbolicMachine(checkpoint, settings)
+    raise InputError(f"grm:{target} names no model. Give grm:open, grm:open@DIR or grm:symbolic@DIR.")
+
+
+def check_kind(checkpoint: str, kinds: Sequence[str] = _WRITERS) -> None:
+    if (model := read_card(Path(checkpoint)).model) not in kinds:
+        raise InputError(f"{checkpoint} holds a {model} model. Give a checkpoint of {' or '.join(kinds)}.")
+
+
+def load_generator(checkpoint: str, device: str = "cpu") -> ProgramGenerator:
+    check_kind(checkpoint)
+    return cast(ProgramGenerator, load_task(checkpoint, device).generator)
+
+
+class _Variant:
+    """`checkpoint` has the program generator."""
+
+    def __init__(self, checkpoint: str | None, settings: ModelSettings, **identity: str) -> None:
+        self._checkpoint, self._settings = checkpoint or "", settings
+        self.batch_size = 64
+        self.identity: Mapping[str, Any] = {**identity, "attention": settings.attention}
+        if checkpoint:
+            check_kind(checkpoint)
+            self.identity = {**CheckpointModel(checkpoint, settings).identity, **self.identity}
+        if settings.threads:
+            use_threads(settings.threads)
+
+    def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        with torch.no_grad():
+            replies = self._answer(requests)
+        return replies if self._settings.attention else [replace(one, attention=None) for one in replies]
+
+    def _answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        raise NotImplementedError
+
+    @cached_property
+    def _generator(self) -> ProgramGenerator:
+        return load_generator(self._checkpoint, self._settings.device)
+
+
+class SymbolicMachine(_Variant):
+    def __init__(self, checkpoint: str, settings: ModelSettings) -> None:
+        check_kind(checkpoint, ["grm"])
+        super().__init__(checkpoint, settings, graph="symbolic")
+
+    @cached_property
+    def _machine(self) -> "Machine":
+        return cast("Machine", load_task(self._checkpoint, self._settings.device))
+
+    def _answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        return self._machine.answer(requests, symbolic=True)
+
+
+class TrueGraphMachine(_Variant):
+    def __init__(self, checkpoint: str, settings: ModelSettings, graphs: TrueGraphs) -> None:
+        super().__init__(checkpoint, settings, graph=graphs.digest)
+        self._graphs = graphs
+
+    def _answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        replies = []
+        for request, program in zip(
+            requests, self._generator.write([r.question for r in requests]), strict=True
+        ):
+            results, graphs = run_one_hot(program, self._graphs.of(request))
+            replies.append(neural_reply(request, program, results, graphs.boxes[0]))
+        return replies
+
+
+class OpenMachine(_Variant):
+    """Without a checkpoint it runs each row's own program."""
+
+    def __init__(self, checkpoint: str | None, settings: ModelSettings) -> None:
+        detector, lexicon = DetectorSettings(), load_vocabulary()
+        revision = model_revision(detector.model)
+        super().__init__(checkpoint, settings, graph="open", detector=revision, lexicon=lexicon.digest)
+        threads = settings.threads or torch.get_num_threads()
+        compute = Compute(device=settings.device, precision=settings.precision, threads=threads)
+        self._graphs, self._executor = OpenGraphs(RememberingDetector(detector, compute), lexicon), Executor()
+        self._shown: tuple[Image, Rgb] | None = None
+
+    def _answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        if self._checkpoint:
+            return list(map(self._run, requests, self._generator.write([one.question for one in requests])))
+        return [self._run(request, _own_program(request)) for request in requests]
+
+    def _run(self, request: Request, program: Program) -> Reply:
+        if request.image is None:
+            raise InputError("grm:open knows only what it sees. Leave out --blind.")
+        if self._shown is None or self._shown[0] is not request.image:
+            self._shown = request.image, np.array(request.image)
+        graphs, terms = self._graphs.of(self._shown[1], program)
+        return neural_reply(
+            request, program, self._executor(graphs, terms, [program], [0])[0], graphs.boxes[0]
+        )
+
+
+def _own_program(request: Request) -> Program:
+    try:
+        return parse_program(request.program)
+    except ProgramError:
+        raise InputError(
+            f"Row {request.id} has no program to run. Give grm:open@DIR, with a grm-programs checkpoint."
+        ) from None

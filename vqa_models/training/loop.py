@@ -5,7 +5,7 @@ import io
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 from torch.utils.data import DataLoader
 
-from perturb.errors import RunError
+from perturb.errors import InputError, RunError
 from perturb.hashing import digest
 from perturb.store.folder import Folder
 from vqa_models.training.settings import Machine, TrainingSettings
@@ -32,6 +32,8 @@ def start_accelerator(machine: Machine, *, idle_parameters: bool) -> Accelerator
     on_gpu = machine.device == "auto" and torch.cuda.is_available()
     automatic = ("bf16" if torch.cuda.is_bf16_supported() else "fp16") if on_gpu else "no"
     precision = {"auto": automatic, "float32": "no", "float16": "fp16", "bfloat16": "bf16"}[machine.precision]
+    if precision == "fp16" and not on_gpu:
+        raise InputError("float16 training needs a GPU. Set machine.precision to bfloat16 or float32.")
     if not torch.distributed.is_initialized():
         # Accelerate would hold a second run in this process to the first one's device and precision.
         AcceleratorState._reset_state(reset_partial_state=True)
@@ -70,9 +72,10 @@ class Loop:
         if progress.epoch or progress.step:
             say(f"Resuming at epoch {progress.epoch + 1}, step {progress.step}.")
         while progress.epoch < how.epochs and progress.epoch - progress.best_epoch < how.patience:
-            measured = {"train": self._train_epoch(examples, meter)}
-            if validation:
-                measured["validation"] = self._validate(validation)
+            with self._kernels():
+                measured = {"train": self._train_epoch(examples, meter)}
+                if validation:
+                    measured["validation"] = self._validate(validation)
             self._end_epoch(measured)
             parts = (
                 f"{part} " + ", ".join(f"{name} {value:.4g}" for name, value in values.items())
@@ -80,6 +83,12 @@ class Loop:
             )
             say(f"Epoch {progress.epoch} of {how.epochs}: {'; '.join(parts)}")
         return self._best, progress
+
+    def _kernels(self) -> AbstractContextManager[Any]:
+        """oneDNN's LSTM fails in bfloat16 on processors that lack the instructions."""
+        if self._accelerator.mixed_precision == "no":
+            return nullcontext()
+        return torch.backends.mkldnn.flags(enabled=False, allow_tf32=None)
 
     def _train_epoch(self, examples: Sequence[Any], meter: Meter) -> dict[str, float]:
         progress, how, accelerator = self._progress, self._how, self._accelerator

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import pytest
+
+from perturb.banks.bank import Bank
+from perturb.build import stock
+from perturb.build.photo import Workshop, build_photo
+from perturb.recipes import load_recipe
+from perturb.records import CONTROL_OF, Split
+from perturb.sources.photos import read_photos
+from perturb.store.folder import Folder
+from perturb.synthetic.audit import audit
+from perturb.synthetic.folder import write_world
+from tests.datasets import write_dataset
+
+FEW = {"variants.donors": 1, "variants.scenes": 1, "variants.scene_classes": 1, "variants.donor_classes": 1}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return write_world(tmp_path_factory.mktemp("world"), train=0, val=5)
+
+
+def built(folder, path, name, layout, **overrides):
+    recipe = load_recipe(name, folder.overrides("val", layout) | FEW | overrides)
+    photos = read_photos(recipe.inputs, None).photos
+    stocked = [one for job in stock.bank_jobs(recipe, photos) for one in stock.run_bank_job(job, recipe)]
+    stock.freeze_bank(stocked, Folder(path), recipe)
+    workshop = Workshop(recipe, Bank.open(Folder(path)))
+    return [row for photo in photos for row in build_photo(photo, workshop).rows]
+
+
+@pytest.fixture(scope="module")
+def rows(folder, tmp_path_factory):
+    return built(folder, tmp_path_factory.mktemp("bank"), "gre", "vqa", splits=list(map(str, CONTROL_OF)))
+
+
+def test_every_label_of_every_split_agrees_with_the_world(folder, rows, tmp_path):
+    checked = audit(write_dataset(tmp_path, rows), folder.world)
+    assert checked.faults == []
+    assert set(checked.rows) == set(Split)
+
+
+@pytest.mark.parametrize(("recipe", "layout"), [("gqa", "gqa"), ("dialog", "visdial")])
+def test_so_do_the_labels_of_programs_and_dialogs(folder, tmp_path, recipe, layout):
+    rows = built(folder, tmp_path / "bank", recipe, layout)
+    checked = audit(write_dataset(tmp_path / "out", rows), folder.world)
+    assert checked.faults == []
+    assert checked.rows["background_removal"] > 0
+
+
+@pytest.mark.parametrize("split", [Split.EXTENSIBILITY, Split.FOREGROUND_REMOVAL])
+def test_a_label_that_ignores_its_edit_is_caught(folder, rows, tmp_path, split):
+    stale = [replace(r, answer=r.source_answer) for r in rows if r.split == split and r.expect != "same"]
+    assert len(audit(write_dataset(tmp_path, stale), folder.world).faults) == len(stale) > 0
+
+
+def test_a_picture_that_ignores_its_edit_is_caught(folder, rows, tmp_path):
+    edited = next(row for row in rows if row.split == Split.BACKGROUND_REMOVAL)
+    original = next(row for row in rows if row.split == Split.ORIGINAL and row.image_id == edited.image_id)
+    (fault,) = audit(write_dataset(tmp_path, [replace(edited, image=original.image)]), folder.world).faults
+    assert "does not show" in fault

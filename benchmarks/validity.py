@@ -68,9 +68,8 @@ def tally(out: Path, verdicts: list[Path]) -> None:
             groups[group].append(verdict["valid"])
     for group, valid in sorted(groups.items()):
         low, high = binomtest(sum(valid), len(valid)).proportion_ci(method="wilson")
-        print(
-            f"{group:20} {sum(valid):3} of {len(valid):3}  {sum(valid) / len(valid):.1%}  [{low:.1%}, {high:.1%}]"
-        )
+        rate = f"{sum(valid) / len(valid):.1%} [{low:.1%}, {high:.1%}]"
+        print(f"{group:20} {sum(valid):3} of {len(valid):3}  {rate}")
 
 
 def _edited(path: Path) -> Iterator[Record]:

@@ -53,10 +53,10 @@ def new_classes(claims: Claims, old: str, layout: Layout) -> frozenset[str]:
     lexicon = layout.lexicon
     if claims.options:
         names = lexicon.members_of_any(claims.options)
-    elif claims.kind in (None, "object"):
+    elif claims.kind is None or (claims.kind == "object" and not claims.colours):
         names = lexicon.swaps_for(old)
-    else:
-        names = lexicon.members(claims.kind or old)
+    else:  # "The green thing" points at any object of that colour.
+        names = lexicon.members(claims.kind)
     for place in claims.places & lexicon.entries.habitats.keys():
         names &= lexicon.members_of_any(lexicon.entries.habitats[place])
     return frozenset(

@@ -62,6 +62,8 @@ def read_sentence(tokens: list[Token], lexicon: Lexicon) -> Sentence:
 def _without_fillers(tokens: list[Token]) -> list[Token]:
     if tokens and tokens[0].role is Role.FILLER and tokens[0].text.endswith(" see"):
         tokens = [Token("is", Role.BE), Token("there", Role.THERE), *tokens[1:]]
+    if len(tokens) > 2 and tokens[0].role is Role.WHAT and re.match(r"(is|are|can be) ", tokens[1].text):
+        tokens = [tokens[0], Token("is", Role.BE), *tokens[2:]]  # "What is seen above ...?"
     return [token for token in tokens if token.role is not Role.FILLER]
 
 

@@ -44,7 +44,7 @@ def new_classes(*args):
         ("Is the dog awake?", "yes", [("dog", LEFT)], FOREGROUND, "no_new_label"),
         ("What color is the hat?", "red", [("person", LEFT)], BACKGROUND, "mention_not_found"),
         ("What color is the car?", "red", [("car", LEFT), ("truck", RIGHT)], BACKGROUND, "nothing_to_remove"),
-        ("What color is the dog?", "red", [("dog", LEFT), ("cup", (200, 0, 210, 10))], BACKGROUND, "nothing_to_remove"),
+        ("Is the dog wet?", "no", [("dog", LEFT), ("cup", (0, 0, 9, 9))], BACKGROUND, "nothing_to_remove"),
     ],
 )  # fmt: skip
 def test_refusals(text, answer, objects, split, reason):

@@ -18,7 +18,7 @@ from perturb.rejects import Reason
 from perturb.render.painter import Painter, Picture
 
 _MAX_LEFTOVER_SCORE = 0.08
-_MIN_PASTED_SCORE = 0.12
+_MIN_PASTED_SCORE = 0.18
 _MIN_KEPT_SCORE = 0.08
 _MIN_SHOWN = 0.75
 _MIN_PASTED_AREA = 0.006

@@ -26,7 +26,7 @@ class DialogConfig(TaskConfig):
     answers: int = Field(default=1000, ge=2)
     dropout: float = Field(default=0.0, ge=0, lt=1)
     standardise_image: bool = False
-    training_options: int | None = Field(default=None, ge=2)
+    word_match: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -44,7 +44,7 @@ SMALL = {
     "fusion": 128,
     "min_word_count": 2,
     "standardise_image": True,
-    "training_options": 24,
+    "word_match": True,
     "training.epochs": 12,
     "training.patience": 12,
     "training.learning_rate": 3e-3,

@@ -9,6 +9,7 @@ from vqa_models.training.task import Batch
 from vqa_models.training.words import PAD
 
 NO_OPTION = -1
+_MATCH_PACE = 20  # Adam moves a weight by about the learning rate a step, and this one must grow to several.
 _MOST_GROUPS, _SMALLEST_GROUP = 4, 96
 
 
@@ -39,6 +40,7 @@ class FusionNetwork(nn.Module):
         self.rest = nn.Sequential(
             nn.BatchNorm1d(width), nn.ReLU(), *deeper, nn.Linear(width // config.hidden_layers, 1)
         )
+        self.match = nn.Parameter(torch.zeros(()), requires_grad=config.word_match)
         self.drop = nn.Dropout(config.dropout)
         self.register_buffer("image_mean", torch.zeros(image_width))
         self.register_buffer("image_scale", torch.ones(image_width))
@@ -52,20 +54,21 @@ class FusionNetwork(nn.Module):
         self.image_mean.copy_(unit.mean(0))
         self.image_scale.copy_(0.25 / (unit.std(0, correction=0) + unit.std(0, correction=0).mean() + 1e-6))
 
-    def forward(self, batch: Batch, options: Tensor) -> Tensor:
-        """Rounds x options, minus infinity at `NO_OPTION`. `options` holds rows of `batch["option"]`."""
+    def forward(self, batch: Batch) -> Tensor:
+        """Rounds x options, minus infinity at `NO_OPTION`."""
+        options = batch["options"]
         context = self.drop(self._context(batch))
         offered = options != NO_OPTION
-        distinct, which = options[offered].unique(return_inverse=True)
-        encoded = self.drop(self._read("option", batch["option"][distinct]))
+        encoded = self.drop(self._read("option", batch["option"]))
         # The first layer is linear in the concatenation, so each half is multiplied once and not per pair.
         for_context, for_option = self.first.weight.split([context.shape[1], encoded.shape[1]], dim=1)
         pairs = functional.linear(context, for_context, self.first.bias).index_select(
             0, offered.nonzero()[:, 0]
         )
-        pairs = pairs + functional.linear(encoded, for_option).index_select(0, which)
+        pairs = pairs + functional.linear(encoded, for_option).index_select(0, options[offered])
         scores = torch.full(options.shape, -torch.inf, device=options.device)
-        return scores.masked_scatter(offered, self.rest(pairs).float())
+        scores = scores.masked_scatter(offered, self.rest(pairs).float())
+        return scores + _MATCH_PACE * self.match * batch["matches"] if self._config.word_match else scores
 
     def _context(self, batch: Batch) -> Tensor:
         parts = [self._read("query", batch["query"])]

@@ -15,6 +15,7 @@ from vqa_models.dialog.network import NO_OPTION
 from vqa_models.training.words import PAD, UNKNOWN, tokens
 
 STOP, EMPTY = "<stop>", "<empty>"
+_COMMON_WORDS = 50
 _NO_TURN = Turn("", "")
 
 
@@ -28,6 +29,7 @@ class Asked(NamedTuple):
 class Sentences:
     def __init__(self, words: Sequence[str], config: DialogConfig) -> None:
         self._index = {word: index for index, word in enumerate(words)}
+        self._common = frozenset(words[:_COMMON_WORDS])
         self._config = config
         self._encode = lru_cache(maxsize=1 << 19)(self._indices)
 
@@ -44,6 +46,8 @@ class Sentences:
             "option": _padded(list(table), PAD),
             "options": _padded(options, NO_OPTION),
         }
+        if config.word_match:
+            batch["matches"] = _padded([self._matches(one) for one in rounds], 0).float()
         if "H" not in config.inputs:
             return batch
         turns: dict[Turn, int] = {_NO_TURN: 0}
@@ -57,14 +61,30 @@ class Sentences:
             "past_answer": self._table([turn.answer for turn in turns], longest),
         }
 
+    def readings(self, asked: Asked) -> list[tuple[tuple[int, ...], bool]]:
+        """All that the network sees of each option."""
+        words = [self._encode(option, self._config.longest_sentence) for option in asked.options]
+        matches = self._matches(asked) if self._config.word_match else [False] * len(words)
+        return list(zip(words, matches, strict=True))
+
     def knows_a_word(self, text: str) -> bool:
         return any(word in self._index for word in tokens(text))
+
+    def _matches(self, asked: Asked) -> list[bool]:
+        """Which options repeat an uncommon word of the query, known to the vocabulary or not."""
+        uncommon = _word_set(asked.query) - self._common
+        return [not uncommon.isdisjoint(_word_set(option)) for option in asked.options]
 
     def _table(self, texts: Sequence[str], longest: int) -> Tensor:
         return _padded([self._encode(text, longest) for text in texts], PAD)
 
     def _indices(self, text: str, longest: int) -> tuple[int, ...]:
         return tuple(self._index.get(word, UNKNOWN) for word in [*(tokens(text)[:longest] or [EMPTY]), STOP])
+
+
+@lru_cache(maxsize=1 << 19)
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(tokens(text))
 
 
 def _padded(rows: Sequence[Sequence[int]], filler: int) -> Tensor:

@@ -14,7 +14,7 @@ from perturb.metrics.ranking import ranks_of
 from perturb.records import Photo, Question
 from perturb.sources.visdial import FOLLOW_UP
 from vqa_models.dialog.config import SMALL, DialogConfig
-from vqa_models.dialog.network import NO_OPTION, FusionNetwork
+from vqa_models.dialog.network import FusionNetwork
 from vqa_models.dialog.sentences import EMPTY, STOP, Asked, Sentences
 from vqa_models.protocol import Reply, Request
 from vqa_models.training.features import Features, Sight
@@ -24,6 +24,7 @@ from vqa_models.training.words import word_list
 _POPULAR, _RANDOM = 30, 69
 _PICTURES_FOR_STATISTICS = 2000
 _ENOUGH_TO_JUDGE = 16
+_ROUNDING = 1e-5
 _PAIRS_AT_ONCE = 8192
 
 
@@ -38,7 +39,7 @@ class Answerer(Task):
     def __init__(self, config: DialogConfig, vocabulary: Vocabulary, features: Features) -> None:
         super().__init__(config, vocabulary, features)
         self._sentences = Sentences(vocabulary["words"], config)
-        self._answers = list(vocabulary["answers"])
+        self._answers = list(vocabulary["candidates"])
         self._has_understood = False
         self.network = FusionNetwork(config, len(vocabulary["words"]), features.width)
 
@@ -63,11 +64,11 @@ class Answerer(Task):
             )
         captions = {example.photo.id: example.question.caption or "" for example in examples}
         # Were only the right options counted, an unknown word would mark an option as wrong.
-        options = {text for one in questions for text in (one.answer, *one.options)}
-        texts = [*captions.values(), *(one.text for one in questions), *options]
+        never_right = set[str]().union(*(one.options for one in questions)) - counts.keys()
+        texts = [*captions.values(), *(one.text for one in questions), *counts.elements(), *never_right]
         return {
             "words": [*word_list(texts, config.min_word_count), STOP, EMPTY],
-            "answers": sorted(counts, key=lambda answer: (-counts[answer], answer))[: config.answers],
+            "candidates": sorted(counts, key=lambda answer: (-counts[answer], answer))[: config.answers],
         }
 
     def initialise(self, examples: Sequence[Example]) -> None:
@@ -86,16 +87,11 @@ class Answerer(Task):
         return {**self._sentences.batch(rounds), "image": image}
 
     def forward(self, batch: Batch) -> Mapping[str, Tensor]:
-        options = batch["options"]
-        if self.training and self.config.training_options:
-            order = torch.rand(options.shape, device=options.device) + (options == NO_OPTION)
-            order[:, 0] = -1
-            options = options.gather(1, order.argsort(1)[:, : self.config.training_options])
-        scores = self.network(batch, options)
-        loss = functional.cross_entropy(scores, options.new_zeros(len(options)))
-        alike = (options == options[:, :1]) | (scores == scores[:, :1])
+        scores = self.network(batch)
+        loss = functional.cross_entropy(scores, batch["options"].new_zeros(len(scores)))
+        alike = (scores - scores[:, :1]).abs() < _ROUNDING
         better, tied = ((scores > scores[:, :1]) & ~alike).sum(1), alike.sum(1)
-        harmonic = functional.pad(1 / torch.arange(1, options.shape[1] + 1).to(scores), (1, 0)).cumsum(0)
+        harmonic = functional.pad(1 / torch.arange(1, scores.shape[1] + 1).to(scores), (1, 0)).cumsum(0)
         return {"loss": loss, "mrr": 100 * ((harmonic[better + tied] - harmonic[better]) / tied).mean()}
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
@@ -112,14 +108,12 @@ class Answerer(Task):
         ]
         image = pooled([self.features.of_request(request) for request in requests])
         batch = self.on_device({**self._sentences.batch(rounds), "image": image})
-        scores = self.network(batch, batch["options"]).tolist()
         replies = []
-        for request, asked, rows, own in zip(
-            requests, rounds, batch["options"].tolist(), scores, strict=True
-        ):
+        for request, asked, scores in zip(requests, rounds, self.network(batch).tolist(), strict=True):
             # Options that read the same to the model must tie exactly, whatever the rounding.
-            by_row = dict(zip(rows, own, strict=True))
-            ranks = ranks_of([by_row[row] for row in rows[: len(asked.options)]])
+            readings = self._sentences.readings(asked)
+            by_reading = dict(zip(readings, scores, strict=False))
+            ranks = ranks_of([by_reading[reading] for reading in readings])
             best = min(zip(ranks, asked.options, strict=True))[1]
             replies.append(Reply(best, ranks=ranks if request.options else None))
         return replies
@@ -156,5 +150,5 @@ class Questioner(Answerer):
 
 
 def pooled(sights: Sequence[Sight]) -> Tensor:
-    """Pictures x width."""
-    return torch.stack([sight.vectors.float().mean(0) for sight in sights])
+    """Pictures x width. Over a grid, the maximum keeps a small object that the mean would dilute."""
+    return torch.stack([sight.vectors.float().amax(0) for sight in sights])

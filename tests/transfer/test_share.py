@@ -2,17 +2,15 @@ import os
 import random
 import subprocess
 import sys
-import threading
 
 import pytest
 
 import perturb
 from perturb.errors import InputError, RunError
-from perturb.serve.server import create_app, listen, server_for, url_of
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
 from tests.datasets import make_row, write_dataset
-from tests.servers import s3_server, s3_url  # noqa: F401
+from tests.serving import serving
 from tests.transfer.hub import REPO, TOKEN, running_hub
 
 COLUMNS = ["id", "split", "image", "answer"]
@@ -42,24 +40,17 @@ def assert_same(copy, source, splits=None):
 
 
 def test_splits_are_pulled_from_perturb_serve_one_after_another(built, tmp_path):
-    server, copy = server_for(create_app(built, token="secret")), tmp_path / "copy"
-    with listen("127.0.0.1", 0) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        url = url_of(listener)
-        thread.start()
-        try:
-            with pytest.raises(InputError, match="--token"):
-                perturb.pull(url, copy, token="wrong")
-            with pytest.raises(InputError, match="Choose from: original, robustness, extensibility"):
-                perturb.pull(url, copy, token="secret", splits=["robust"])
-            perturb.pull(url, copy, token="secret", splits=["robustness"])
-            assert_same(copy, built, ["original", "robustness"])
-            assert "extensibility" not in (copy / "README.md").read_text()
-            perturb.pull(url, copy, token="secret", splits=["extensibility"])
-            assert_same(copy, built)
-        finally:
-            server.should_exit = True
-            thread.join()
+    copy = tmp_path / "copy"
+    with serving(built, token="secret") as url:
+        with pytest.raises(InputError, match="--token"):
+            perturb.pull(url, copy, token="wrong")
+        with pytest.raises(InputError, match="Choose from: original, robustness, extensibility"):
+            perturb.pull(url, copy, token="secret", splits=["robust"])
+        perturb.pull(url, copy, token="secret", splits=["robustness"])
+        assert_same(copy, built, ["original", "robustness"])
+        assert "extensibility" not in (copy / "README.md").read_text()
+        perturb.pull(url, copy, token="secret", splits=["extensibility"])
+        assert_same(copy, built)
     assert (copy / "manifest.json").read_bytes() == (built / "manifest.json").read_bytes()
 
 
@@ -132,7 +123,7 @@ def test_versions_in_a_folder_that_a_web_server_shows(built, mirror, tmp_path):
 
 
 @pytest.mark.integration
-def test_versions_on_s3(built, s3_url, tmp_path):  # noqa: F811
+def test_versions_on_s3(built, s3_url, tmp_path):
     check_versions(built, s3_url, tmp_path)
 
 

@@ -8,7 +8,7 @@ from perturb.edits.plan import Boxes
 from perturb.imaging.boxes import box_area, intersection
 from perturb.meaning.claims import Refusal
 from perturb.meaning.programs.executor import Trace, run
-from perturb.meaning.programs.steps import SCENE, Op, Program, ProgramError, parse_program
+from perturb.meaning.programs.steps import SCENE, Program, ProgramError, parse_program
 from perturb.records import GqaQuestion, Question
 from perturb.rejects import Reason
 
@@ -35,16 +35,6 @@ class Evidence:
             if any(intersection(thing.whole.box_xyxy, one.whole.box_xyxy) for one in meant)
             or any(self.things.lexicon.may_be(thing.whole.name, name) for name in names - {"person"})
         ]
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether it is like "What is behind the bus?": the graph knows one of many true answers."""
-        last, entries = self.program[-1], self.things.vocabulary.entries
-        asked = self.program[last.inputs[0]]
-        if last.op is not Op.QUERY or asked.op is not Op.RELATE or asked.name not in entries.anything:
-            return False
-        anchors = self.things.holding(self.trace.steps[asked.inputs[0]].objects)
-        return asked.values[0] in entries.loose_relations or any(anchor.backdrop for anchor in anchors)
 
     def without(self, ids: Collection[str]) -> Trace:
         return run(self.program, self.things.graph.without(ids), self.things.vocabulary)

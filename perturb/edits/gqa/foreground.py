@@ -4,7 +4,6 @@ A graph misses objects, so a box that is gone proves little. A label is given on
 question names has left the photo: every box of it, with nothing of it sighted anywhere else.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
 
@@ -15,7 +14,7 @@ from perturb.edits.layout import SUSPECTED, Layout
 from perturb.edits.plan import UNANSWERABLE, Label, PlainFill, RemoveRegions, Site
 from perturb.imaging.boxes import iou, padded, share_inside
 from perturb.meaning.claims import Refusal
-from perturb.meaning.programs.steps import Op, Program, Step
+from perturb.meaning.programs.steps import Op, Step, name_at
 from perturb.rejects import Reason
 from perturb.settings import Recipe
 
@@ -44,17 +43,12 @@ def plan_foreground(evidence: Evidence, layout: Layout, recipe: Recipe) -> Remov
     return refusals[0] if refusals else Refusal(Reason.NO_NEW_LABEL)
 
 
-def sought_classes(program: Program, things: Things) -> Iterator[str]:
-    """What the detector must look for before this program's objects can be called gone."""
-    return filter(None, (_sought(step.name, things) for step in program if step.name))
-
-
 def _turn_to_no(evidence: Evidence, layout: Layout, recipe: Recipe) -> Removal | Refusal:
     program, things = evidence.program, evidence.things
     if evidence.trace.answer != "yes":
         return Refusal(Reason.NO_NEW_LABEL)
     gone: list[Thing] = []
-    for name in dict.fromkeys(_named(step, program) for step in program if step.op is Op.EXIST):
+    for name in dict.fromkeys(name_at(step, program) for step in program if step.op is Op.EXIST):
         if things.is_part(name):
             return Refusal(Reason.OCCLUDED, name)
         found = _every(name, evidence, layout, may_be_absent=True)
@@ -82,20 +76,11 @@ def _presumes(step: Step) -> bool:
     return step.op in (Op.SELECT, Op.RELATE, Op.CHOOSE_REL)
 
 
-def _named(step: Step, program: Program) -> str:
-    return step.name or _named(program[step.inputs[0]], program)
-
-
 def _sought(name: str, things: Things) -> str | None:
-    """The class whose absence means that of `name`. Every person has a shirt, boxed or not."""
-    vocabulary, lexicon = things.vocabulary, things.lexicon
-    if things.is_worn(name):
-        return "person"
-    if name in vocabulary.entries.anything or things.is_a(name, "part", "scenery", "plant"):
-        return None
-    sought = things.class_of(name)
-    broad = vocabulary.singular(name) in vocabulary.entries.broad
-    return sought if not broad or sought in lexicon.entries.probed else None
+    """The class whose absence means that of `name`, if the detector can rule it out."""
+    lexicon = things.lexicon
+    sought = "person" if things.is_worn(name) else things.class_of(name)  # Boxed or not, all wear clothes.
+    return sought if lexicon.is_detected(sought) or sought in lexicon.entries.probed else None
 
 
 def _every(
@@ -122,8 +107,8 @@ def _every(
     if any(all(share_inside(d.box_xyxy, box) < 0.7 for box in boxes) for d in sighted):
         return Refusal(Reason.UNMARKED_INSTANCE, name)
     recognised = any(iou(d.box_xyxy, box) >= 0.3 for d in sighted for box in boxes)
-    if not recognised and not (may_be_absent and not found and lexicon.is_detected(sought)):
-        return Refusal(Reason.UNMARKED_INSTANCE, f"the detector would miss another {name}")
+    if not recognised and not (may_be_absent and not found):
+        return Refusal(Reason.UNMARKED_INSTANCE, f"the detector would miss another {sought}")
     return found
 
 

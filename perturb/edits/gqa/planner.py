@@ -7,8 +7,9 @@ from perturb.edits.decoy import decoy_site
 from perturb.edits.drafts import Drafter
 from perturb.edits.gqa.background import Removal, plan_background, protected
 from perturb.edits.gqa.claims import ask_of, claims_of
+from perturb.edits.gqa.doubts import doubt_about
 from perturb.edits.gqa.evidence import Evidence, gather_evidence
-from perturb.edits.gqa.foreground import plan_foreground, sought_classes
+from perturb.edits.gqa.foreground import plan_foreground
 from perturb.edits.gqa.things import Things
 from perturb.edits.layout import Layout
 from perturb.edits.plan import Casting, Label, PlannedRow, RemoveRegions, Replace, SwapScene
@@ -19,8 +20,6 @@ from perturb.meaning.programs.vocabulary_files import load_vocabulary
 from perturb.records import GRE_SPLITS, Expect, Photo, Split
 from perturb.rejects import Reason, Reject
 from perturb.settings import Recipe
-
-_OPEN_ENDED = Refusal(Reason.OPEN_ENDED)
 
 
 class ProgramPlanner:
@@ -37,10 +36,8 @@ class ProgramPlanner:
 
     def wanted(self, photo: Photo) -> frozenset[str]:
         things = self.things(photo, photo.size_wh or (1, 1))
-        found = [gather_evidence(question, things) for question in photo.questions]
-        programs = [evidence.program for evidence in found if isinstance(evidence, Evidence)]
-        sought = {name for program in programs for name in sought_classes(program, things)}
-        return frozenset({*self._lexicon.detected, *sought} if programs else ())
+        usable = any(isinstance(gather_evidence(question, things), Evidence) for question in photo.questions)
+        return frozenset(self._lexicon.detected if usable else ())
 
     def plan(self, photo: Photo, layout: Layout, casting: Casting) -> Iterator[PlannedRow | Reject]:
         things = self.things(photo, layout.size_wh)
@@ -49,10 +46,11 @@ class ProgramPlanner:
             if isinstance(evidence, Refusal):
                 yield Reject(question.id, photo.id, None, evidence.reason, evidence.detail)
                 continue
+            doubt = doubt_about(evidence, layout, self._recipe.limits)
             for split in self._recipe.splits:
                 draft = self._swaps if split in GRE_SPLITS else self._removals
-                ambiguous = evidence.is_open_ended and split is not Split.FOREGROUND_REMOVAL
-                rows = _OPEN_ENDED if ambiguous else draft(split, evidence, layout, casting)
+                doubted = None if split is Split.FOREGROUND_REMOVAL else doubt
+                rows = doubted or draft(split, evidence, layout, casting)
                 if isinstance(rows, Refusal):
                     yield Reject(question.id, photo.id, split, rows.reason, rows.detail, _target(evidence))
                 else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from perturb.meaning.programs.facts import NAME_TYPES, POSITIONS
-from perturb.meaning.programs.steps import Op, Program, ProgramError, parse_program
+from perturb.meaning.programs.steps import Op, Program, ProgramError, name_at, parse_program
 from perturb.meaning.programs.vocabulary import GqaEntries, Groups, Vocabulary
 
 # GQA files a few answers under the wrong type, so one sighting is not believed.
@@ -38,8 +38,6 @@ def _lessons(program: Program, answer: str, known: Vocabulary) -> Iterator[tuple
         if type_ not in (*NAME_TYPES, *POSITIONS) and type_ not in known.types_of(value):
             yield "attribute_types", type_, value
     if last.op in (Op.QUERY, Op.CHOOSE) and last.type == "name" and answer:
-        named = program[last.inputs[0]]
-        while not named.name:
-            named = program[named.inputs[0]]
-        if known.fit(answer, named.name) is None:
-            yield "categories", known.singular(named.name), known.singular(answer)
+        category = name_at(last, program)
+        if known.fit(answer, category) is None:
+            yield "categories", known.singular(category), known.singular(answer)

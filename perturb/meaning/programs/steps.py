@@ -87,6 +87,11 @@ def parse_program(semantic: Sequence[Mapping[str, Any]]) -> Program:
     return tuple(steps)
 
 
+def name_at(step: Step, program: Program) -> str:
+    """The class of the objects that a step works on."""
+    return step.name or name_at(program[step.inputs[0]], program)
+
+
 def to_semantic(program: Iterable[Step]) -> list[dict[str, Any]]:
     """GQA's notation for the steps, which `parse_program` reads back unchanged."""
     return [

@@ -5,14 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from perturb.meaning.programs.steps import SCENE, Program, to_semantic
+from perturb.meaning.programs.steps import SCENE, Op, Program, to_semantic
 from perturb.meaning.programs.vocabulary import Vocabulary
 from perturb.records import Photo, Question
 
 _AT_ONCE = 64
-# Nouns and attributes of the lexicon that questions use for their own grammar.
-_FRAME = frozenset({"picture", "photo", "photograph", "image", "on", "off", "place", "side"})
-_TELLING = frozenset({"left", "right", "bottom", "middle", "behind", "front", "above", "below", "under"})
+# The words that GQA's questions are made of, apart from those that their programs repeat.
+_FRAME = re.compile(
+    "a|an|the|this|that|these|those|there|here|it|its|they|both|either|any|all|some|and|or|not|t|s|n|"
+    "is|isn|are|aren|do|does|doesn|don|be|has|have|can|you|see|think|look|looks|appear|appears|seem|seems|"
+    "what|which|who|where|how|of|to|in|on|at|by|with|as|than|made|make|makes|used|called|shown|pictured|"
+    "located|placed|visible|picture|photo|photograph|image|side|part|kind|type|sort|piece|pieces|item|items|"
+    "name|thing|things|same|different|common|color|colors|material|materials|shape|size|doing|big|"
+    "place|length|height"
+)
+_LINKS = frozenset({"of", "the", "to", "with"})
 
 
 class ProgramWriter(Protocol):
@@ -39,7 +46,7 @@ def with_programs(
 
 
 def matches_words(program: Program, question: str, vocabulary: Vocabulary) -> bool:
-    """Whether both name the same things, attributes and sides, and agree on negation.
+    """Whether each uses the other's words, and they agree on negation.
 
     A wrong program gives the known answer by luck half the time on a yes-or-no question, and its edits
     would then have false labels.
@@ -49,13 +56,10 @@ def matches_words(program: Program, question: str, vocabulary: Vocabulary) -> bo
     stated = {word for step in program for text in (step.name, *step.values) for word in _words(text)}
     stated -= {word for word in unspoken if word not in asked}
     typed = {word for step in program for word in _words(step.type)}
-    telling = {
-        word
-        for word in asked - _FRAME
-        if word in _TELLING or vocabulary.singular(word) in vocabulary.nouns or vocabulary.types_of(word)
-    }
+    measured = set(re.findall(r"\bhow (\w+)", question.lower())) if program[-1].op is Op.QUERY else set()
+    telling = {word for word in asked - measured if not _FRAME.fullmatch(word)}
     return (
-        all(_among(word, asked) for word in stated - {"of", "the", "to", "with"})
+        all(_among(word, asked) for word in stated - _LINKS)
         and all(_among(word, stated | typed) for word in telling)
         and any(step.negated for step in program) == bool(asked & {"not", "t"})
     )

@@ -93,6 +93,19 @@ def test_an_open_ended_question_keeps_no_label():
     assert found[FOREGROUND][0].label.expect == "unanswerable"
 
 
+def test_a_doubtful_answer_is_not_carried_over():
+    crowd = (*STREET, thing("girl", 150, 130, 30, 60))
+    assert (
+        planned("select: shirt > relate: person,wearing,s > query: name", "man", crowd)[BACKGROUND]
+        == "open_ended"
+    )
+    assert planned("select: ear > query: hposition", "middle")[BACKGROUND] == "too_small"
+    absent = ("select: horse > exist: ?", "no")
+    assert planned(*absent, sightings=[])[BACKGROUND][0].label.answer == "no"
+    horse = Detection("horse", (150, 160, 190, 190), 0.1)
+    assert planned(*absent, sightings=[horse])[BACKGROUND] == "unmarked_instance"
+
+
 def test_existence_turns_to_no_and_keeps_its_anchor():
     found = planned("select: man > relate: dog,to the right of,s > exist: ?", "yes")
     (row,) = found[FOREGROUND]

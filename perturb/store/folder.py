@@ -55,8 +55,13 @@ class Folder:
     def names(self, under: str = "") -> list[str]:
         """Every finished file below `under`, sorted."""
         self.fs.invalidate_cache()
-        found = self.fs.find(self.path(under))
-        return sorted(p.removeprefix(f"{self.root}/") for p in found if not p.endswith(PARTIAL_SUFFIX))
+        # Some S3 servers keep an emptied folder for a while, and it is then found as if it were a file.
+        found = (
+            p
+            for p, info in self.fs.find(self.path(under), detail=True).items()
+            if info["type"] != "directory"
+        )
+        return sorted(p.removeprefix(f"{self.root}/") for p in found if not p.endswith((PARTIAL_SUFFIX, "/")))
 
     def open(self, name: str) -> IO[bytes]:
         stream: IO[bytes] = self.fs.open(self.path(name), "rb", block_size=_READ_AHEAD_BYTES)

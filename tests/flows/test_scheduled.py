@@ -1,4 +1,4 @@
-"""The scheduled flow: called here with the toy builder, then fired by a real Prefect server with the real one."""
+"""The scheduled flow: called here with the toy builder, then fired by a real Prefect server."""
 
 import itertools
 import subprocess

@@ -22,6 +22,7 @@ class GqaEntries(BaseModel):
     synonyms: list[list[str]] = []
     plurals: dict[str, str] = {}
     anything: list[str] = []
+    broad: list[str] = []
     lesser_places: list[str] = []
     attribute_types: Groups = {}
     attribute_synonyms: list[list[str]] = []

@@ -186,6 +186,11 @@ gqa:
     - [device, gadget]
   plurals: {children: child, computer mice: computer mouse, feet: foot, geese: goose, people: person, teeth: tooth}
   anything: [_, this, it, object, place]
+  # Categories too varied to ask a detector for.
+  broad: [accessory, animal, appliance, baked good, bedding, container, cooking utensil, decoration, dessert,
+    device, drink, fast food, fixture, food, fruit, furniture, instrument, light fixture, meal, meat,
+    office supplies, sauce, seafood, sporting equipment, tableware, thing, toiletries, tool, topping, toy, utensil,
+    vegetable, vehicle, weapon]
   # These are found within other places, and name the scene only when nothing else does.
   lesser_places: [display, dock, garden, hallway, lawn, path, pavement, pen, restroom, road, roadside, shore,
     sidewalk, stage, store, street, walkway]

@@ -27,6 +27,7 @@ from perturb_flows.training import train
 # The world's things are a quarter of the frame, too small for the backbone's last stage.
 WORLD_VISION = {"vision.size": 128, "vision.stage": -2}
 WORLD_REGIONS = {**WORLD_VISION, "vision.detector": "synthetic"}
+WORLD_DIALOG = {**WORLD_VISION, "vision.layout": "grid", "training.epochs": 4}
 _VARIANTS = {"variants.donors": 1, "variants.donor_classes": 2, "variants.scenes": 1, "variants.removals": 1}
 
 
@@ -44,6 +45,7 @@ MODELS = (
     Entrant("savqa", "vqa", ("vqa",), WORLD_VISION),
     Entrant("bottom-up", "vqa", ("vqa",), WORLD_REGIONS),
     Entrant("cnn-lstm", "vqa", ("vqa",), WORLD_VISION),
+    Entrant("dialog", "visdial", ("vqa", "gqa", "visdial"), WORLD_DIALOG),
 )
 
 # Each dataset's place in the output folder, its recipe, and what is set over that.

@@ -72,12 +72,12 @@ class Executor(nn.Module):
                         done = _logic(op, earlier, given)
                     else:
                         classes = [class_at(programs[row], position) for row in rows]
-                        done = self._apply(operators, terms, steps, given, classes)
+                        done = self._run(operators, terms, steps, given, classes)
                     for row, result in zip(rows, done, strict=True):
                         results[row].append(result)
         return results
 
-    def _apply(
+    def _run(
         self, ops: Operators, terms: Terms, steps: Sequence[Step], given: list[Tensor], classes: Sequence[str]
     ) -> list[Result]:
         op, words = steps[0].op, [terms.words] * len(steps)

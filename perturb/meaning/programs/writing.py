@@ -19,6 +19,13 @@ _FRAME = re.compile(
     "name|thing|things|same|different|common|color|colors|material|materials|shape|size|doing|big|"
     "place|length|height"
 )
+# A question has the word exactly when its program has one of the operations.
+_CONNECTIVES = {
+    "or": {Op.OR, Op.CHOOSE, Op.CHOOSE_REL, Op.COMPARE},
+    "same": {Op.SAME},
+    "different": {Op.DIFFERENT},
+    "common": {Op.COMMON},
+}
 _LINKS = frozenset({"of", "the", "to", "with"})
 
 
@@ -46,7 +53,7 @@ def with_programs(
 
 
 def matches_words(program: Program, question: str, vocabulary: Vocabulary) -> bool:
-    """Whether each uses the other's words, and they agree on negation.
+    """Whether each uses the other's words, and they agree on negation and connectives.
 
     A wrong program gives the known answer by luck half the time on a yes-or-no question, and its edits
     would then have false labels.
@@ -58,8 +65,12 @@ def matches_words(program: Program, question: str, vocabulary: Vocabulary) -> bo
     typed = {word for step in program for word in _words(step.type)}
     measured = set(re.findall(r"\bhow (\w+)", question.lower())) if program[-1].op is Op.QUERY else set()
     telling = {word for word in asked - measured if not _FRAME.fullmatch(word)}
+    operations = {step.op for step in program}
+    joined = {word for word, meant in _CONNECTIVES.items() if meant & operations} | stated
     return (
-        all(_among(word, asked) for word in stated - _LINKS)
+        joined & _CONNECTIVES.keys() == asked & _CONNECTIVES.keys()
+        and (Op.AND not in operations or "and" in asked)
+        and all(_among(word, asked) for word in stated - _LINKS)
         and all(_among(word, stated | typed) for word in telling)
         and any(step.negated for step in program) == bool(asked & {"not", "t"})
     )

@@ -18,6 +18,13 @@ from tests.graphs import program
         ("What is the man sitting on?", "select: man > relate: _,sitting on,o > query: name", True),
         ("Is there a cup in the picture that isn't red?", "select: cup > filter: not(red) > exist: ?", True),
         ("Is there a cup that is not red?", "select: cup > filter: red > exist: ?", False),
+        ("Is there a cup or a dog?", "select: cup > exist: ? > select: dog > exist: ? > or @1,3", True),
+        ("Is there a cup or a dog?", "select: cup > exist: ? > select: dog > exist: ? > and @1,3", False),
+        (
+            "Do the cup and the dog have the same color?",
+            "select: cup > select: dog > different color @0,1",
+            False,
+        ),
         ("Is there a red cup?", "select: cup > exist: ?", False),
         ("Is there a cup on the left?", "select: cup > exist: ?", False),
         ("Is there a cup near the plate?", "select: cup > exist: ?", False),

@@ -54,7 +54,8 @@ class ProgramPlanner:
                 if isinstance(rows, Refusal):
                     yield Reject(question.id, photo.id, split, rows.reason, rows.detail, _target(evidence))
                 else:
-                    yield from (replace(row, original_boxes=evidence.boxes()) for row in rows)
+                    sure = (row for row in rows if not (doubt and row.split.is_control))
+                    yield from (replace(row, original_boxes=evidence.boxes()) for row in sure)
 
     def _removals(
         self, split: Split, evidence: Evidence, layout: Layout, casting: Casting

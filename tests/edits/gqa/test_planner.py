@@ -89,7 +89,7 @@ def test_a_reference_to_the_whole_photo_leaves_no_background():
 
 def test_an_open_ended_question_keeps_no_label():
     found = planned("select: man > relate: _,to the right of,s > query: name", "dog")
-    assert found[BACKGROUND] == "open_ended"
+    assert found[BACKGROUND] == "open_ended" and "control_inpaint" not in found
     assert found[FOREGROUND][0].label.expect == "unanswerable"
 
 

@@ -45,7 +45,7 @@ MODELS = (
     Entrant("savqa", "vqa", ("vqa",), WORLD_VISION),
     Entrant("bottom-up", "vqa", ("vqa",), WORLD_REGIONS),
     Entrant("cnn-lstm", "vqa", ("vqa",), WORLD_VISION),
-    Entrant("grm", "gqa", ("gqa", "vqa"), WORLD_REGIONS),
+    Entrant("grm", "gqa", ("gqa", "vqa"), {**WORLD_REGIONS, "training.epochs": 2}),
     Entrant("dialog", "visdial", ("vqa", "gqa", "visdial"), WORLD_DIALOG),
 )
 

@@ -80,7 +80,9 @@ def step_loss(guides: Sequence[Guide], results: Sequence[Sequence[Result]], noth
             elif result.truth is not None and value in ("yes", "no"):
                 right.append(result.truth if value == "yes" else 1 - result.truth)
             elif result.scores is not None and value in result.options:
-                right.append(result.scores[result.options.index(value)] / (result.scores.sum() + _TINY))
+                # A word such as "orange" is both a name and an attribute.
+                columns = [at for at, option in enumerate(result.options) if option == value]
+                right.append(result.scores[columns].sum() / (result.scores.sum() + _TINY))
     loss = nothing
     if pointed:
         wanted, logits = torch.stack(targets).to(nothing), torch.stack(pointed).logit(_TINY)

@@ -4,7 +4,7 @@ from perturb.meaning.programs.graph import parse_graph
 from perturb.meaning.programs.steps import parse_program
 from perturb.meaning.programs.vocabulary_files import load_vocabulary
 from tests.graphs import graph, program, thing
-from vqa_models.grm.executor import Executor, value_at
+from vqa_models.grm.executor import Executor, run_one_hot, value_at
 from vqa_models.grm.graphs import Graphs, terms_of
 from vqa_models.grm.perception import GraphGenerator
 from vqa_models.grm.teacher import Teacher, step_loss
@@ -57,3 +57,11 @@ def test_the_frequency_prior_favours_the_classes_seen_in_each_role():
     (cup_on, table_on), (on_cup, on_table) = generator.prior[..., TERMS.relations["on"]].tolist()
     assert cup_on > 0 > table_on
     assert on_table > 0 > on_cup
+
+
+def test_a_right_answer_that_is_both_a_name_and_a_colour_costs_nothing():
+    scene = parse_graph(graph(thing("orange", 0, 0, 50, 50, "orange")))
+    steps = parse_program(program("select: orange > query: color"))
+    results, graphs = run_one_hot(steps, scene)
+    teacher = Teacher(scene, terms_of(scene, load_vocabulary()), graphs.boxes[0].float(), graphs.present[0])
+    assert step_loss([teacher.guide(steps, "orange")], [results], torch.zeros(())) < 0.01

@@ -5,7 +5,7 @@ import posixpath
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from perturb.errors import InputError
@@ -143,8 +143,14 @@ def _size(record: dict[str, Any], where: str) -> tuple[int, int] | None:
     return (width, height) if width > 0 and height > 0 else None
 
 
+@lru_cache(maxsize=2**16)
+def _coordinate(value: Any) -> float:
+    """One object for each value: COCO has 64,000 of them, and a build holds millions of corners."""
+    return float(value) + 0.0  # The addition turns -0.0, which is the same key as 0.0, into 0.0.
+
+
 def _numbers(values: Any) -> tuple[float, ...]:
-    numbers = tuple(map(float, values))
+    numbers = tuple(map(_coordinate, values))
     if numbers and not (math.isfinite(sum(numbers)) and max(map(abs, numbers)) < _MAX_COORDINATE):
         raise ValueError("a coordinate is out of range")
     return numbers

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -33,6 +34,7 @@ def make_question(
     id: str, text: str, answer: str, answers: tuple[str, ...], options: tuple[str, ...]
 ) -> Question:
     """Either of `answer` and `answers` stands in for the other."""
+    answers = tuple(map(sys.intern, answers))  # Ten a question, and mostly the same few words.
     answer = answer or _commonest(answers)
     return Question(id, " ".join(text.split()), answer, answers or (answer,), options=options)
 

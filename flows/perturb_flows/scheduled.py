@@ -69,14 +69,14 @@ def scheduled_run(
         "cache_policy": NO_CACHE,
         "persist_result": False,
     }
-    folder = task(_build, name="build", **options)(root.url, version, load_recipe(recipe, overrides))
+    folder: str = task(name="build", **options)(_build)(root.url, version, load_recipe(recipe, overrides))
     _leave_yield(Dataset.open(folder), version)
     for name, spec in models.items():
-        ask = task(_evaluate, name=f"evaluate-{name}", **options)
+        ask = task(name=f"evaluate-{name}", **options)(_evaluate)
         ask(root.url, version, name, spec, evaluate_limit, model_settings)
     if models:
         _leave_table("scores", [asdict(one) for one in score(folder, list(models))], f"Scores on {version}")
-    task(_report, name="report", **options)(folder)
+    task(name="report", **options)(_report)(folder)
 
     latest = latest_version(root)
     faults = []

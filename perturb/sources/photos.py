@@ -103,7 +103,7 @@ def _visdial(reading: Reading, refs: list[ImageRef], _kind: Format) -> Iterable[
         raise InputError(
             f"{reading.inputs.questions} holds VisDial dialogs. Give --images, and no --answers."
         )
-    return read_visdial(refs[0], reading.images)
+    return read_visdial(refs[0], reading.images if reading.inputs.images else None)
 
 
 def _table(reading: Reading, refs: list[ImageRef], kind: Format) -> Iterable[Entry]:
@@ -161,7 +161,7 @@ def _question_files(path: str) -> tuple[list[ImageRef], Format]:
 
 def _checked(entries: Iterable[Entry], reading: Reading, named: dict[str, str]) -> Iterator[Entry]:
     """Refuse an input that has no photo at all, and note every photo's file name in `named`."""
-    first, found = None, False
+    first, found = None, not reading.pictures
     for entry in entries:
         first = first or entry
         named.setdefault(entry.photo_id, entry.file_name)
@@ -171,7 +171,7 @@ def _checked(entries: Iterable[Entry], reading: Reading, named: dict[str, str]) 
         raise InputError(f"{reading.inputs.questions} holds no questions. Add at least one.")
     if first is None:
         raise InputError(f"{reading.inputs.images} holds no photos. Point --images at JPEG or PNG files.")
-    if not found and reading.pictures:
+    if not found:
         raise InputError(
             f"{reading.images.path} holds none of the {len(named)} photos in the questions, such as "
             f"{first.file_name} ({first.where}). Point --images at their folder."

@@ -84,12 +84,14 @@ def read_dialogs(path: str, dense: str | None = None) -> list[Dialog]:
     return dialogs
 
 
-def read_visdial(ref: ImageRef, images: Folder) -> Iterator[Entry]:
-    name_of = photo_namer(images)
+def read_visdial(ref: ImageRef, images: Folder | None) -> Iterator[Entry]:
+    """Without `images`, only the text is of use."""
+    name_of = photo_namer(images) if images else None
     for where, dialog in _dialogs(JsonFile(ref)):
-        name = name_of(dialog.image_id, where)
+        name = name_of(dialog.image_id, where) if name_of else dialog.image_id
+        image = images.ref(name) if images else ImageRef(name)
         for _, question in dialog.questions():
-            yield Entry(where, dialog.image_id, images.ref(name), name, question)
+            yield Entry(where, dialog.image_id, image, name, question)
 
 
 def _dialogs(document: JsonFile) -> Iterator[tuple[str, Dialog]]:

@@ -198,4 +198,3 @@ def test_a_synthetic_build_keeps_every_caption_and_round_true(tmp_path):
         assert len(row["options"]) == 100 and row["options"][row["answer_index"]] == row["answer"]
     evaluate(tmp_path / "d", f"popular:{world.inputs('train', 'visdial')['questions']}")
     assert "mrr_minus_control" in {one.metric for one in perturb.score(tmp_path / "d")}
-    print(checked.rows)

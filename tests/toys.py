@@ -36,8 +36,16 @@ def blob(box, size=SIZE):
     return ((2 * xs - x0 - x1) / (x1 - x0)) ** 2 + ((2 * ys - y0 - y1) / (y1 - y0)) ** 2 <= 1
 
 
+def figure(box, size=SIZE):
+    """A blob with a wedge cut out, which passes for the gap between an animal's legs."""
+    x0, y0, x1, y1 = box
+    ys, xs = np.mgrid[: size[1], : size[0]] + 0.5
+    across, down = (2 * xs - x0 - x1) / (x1 - x0), (2 * ys - y0 - y1) / (y1 - y0)
+    return blob(box, size) & ~((across > 0.3 * down) & (down > 0.3 * across))
+
+
 def instances(objects):
-    masks = [blob(box) for _, box in objects]
+    masks = [figure(box) for _, box in objects]
     return tuple(Instance(str(n), objects[n][0], mask_box(m), to_rle(m)) for n, m in enumerate(masks))
 
 
@@ -49,7 +57,7 @@ def picture(objects, seed=0):
     noise = np.random.default_rng(seed).integers(0, 25, (SIZE[1], SIZE[0], 1))
     image = np.full((SIZE[1], SIZE[0], 3), (130, 115, 100)) + noise
     for name, box in objects:
-        image[blob(box)] = (COLOURS[name] + noise)[blob(box)]
+        image[figure(box)] = (COLOURS[name] + noise)[figure(box)]
     return image.astype(np.uint8)
 
 
@@ -92,7 +100,7 @@ class BlobSegmenter:
         pass
 
     def segment(self, image, boxes_xyxy):
-        return [blob(box, image.shape[1::-1]) for box in boxes_xyxy]
+        return [figure(box, image.shape[1::-1]) for box in boxes_xyxy]
 
 
 class Studio:

@@ -6,14 +6,15 @@ from perturb.edits.layout import Layout
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.locate import Detector, close_up, scores_at
 from perturb.imaging.outlines import mask_box
-from perturb.imaging.shapes import cut_by_frame, wholeness
+from perturb.imaging.shapes import cut_by_frame, hull, share_covered, wholeness
 from perturb.meaning.lexicon import Lexicon
 from perturb.records import Instance
 
 MIN_LONG_SIDE = 80
 _MIN_PIXELS = 1800
-_MIN_SCORE = 0.2
+_MIN_SCORE = 0.22
 _MIN_LEAD = 1.5  # Over the next best name.
+_BLOB = 0.9  # An animal that fills more of its convex hull shows neither head nor legs.
 _LIKENESSES = ("statue", "drawing", "toy")
 _SCENE_SIDE = 640
 _FAINT_IN_SCENE = 0.02  # A crowd of bathers scores 0.04.
@@ -21,7 +22,7 @@ _CLEAR_IN_SCENE = 0.15
 
 
 def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
-    """Large enough, in one piece, inside the frame, and with nothing in front of it."""
+    """Large enough, in one piece, inside the frame, with nothing in front of it, and with a shape."""
     x0, y0, x1, y1 = mask_box(mask)
     return (
         max(x1 - x0, y1 - y0) >= MIN_LONG_SIDE
@@ -29,17 +30,23 @@ def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
         and wholeness(mask) >= 0.97
         and cut_by_frame(mask) <= 0.15
         and layout.share_hidden(instance) <= 0.04
+        and not (layout.lexicon.is_a(instance.name, "animal") and share_covered(hull(mask), mask) > _BLOB)
     )
 
 
 def is_recognised(name: str, image: Rgb, mask: Mask, detector: Detector, lexicon: Lexicon) -> bool:
-    """Whether the object shows what it is with its context gone."""
-    box = mask_box(mask)
-    rivals = _LIKENESSES if lexicon.is_a(name, "animal") else ()
-    found = close_up(detector, on_grey(image, mask), box, sorted({*lexicon.detected, *rivals, name}))
-    scores = scores_at(found, box)
-    others = [score for other, score in scores.items() if not lexicon.may_be(other, name)]
-    return scores.get(name, 0.0) >= max(_MIN_SCORE, _MIN_LEAD * max(others, default=0.0))
+    """Whether the object shows what it is with its context gone, in two views so that luck is not enough."""
+    rivals = {*_LIKENESSES} if lexicon.is_a(name, "animal") else set()
+    if lexicon.is_a(name, *lexicon.entries.probed):  # Annotators call a van a truck, and a buffalo a cow.
+        rivals.update(other for group in lexicon.entries.alike if name in group for other in group)
+    names = sorted({*lexicon.detected, *rivals, name})
+    for step in (1, -1):
+        view, box = on_grey(image, mask)[:, ::step].copy(), mask_box(mask[:, ::step])
+        scores = scores_at(close_up(detector, view, box, names), box)
+        others = [score for other, score in scores.items() if not lexicon.may_be(other, name)]
+        if scores.get(name, 0.0) < max(_MIN_SCORE, _MIN_LEAD * max(others, default=0.0)):
+            return False
+    return True
 
 
 def on_grey(image: Rgb, mask: Mask) -> Rgb:

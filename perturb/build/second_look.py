@@ -40,7 +40,7 @@ def without_false_alarms(layout: Layout, image: Rgb, detector: Detector) -> Layo
         if not _holds(sighting, image, detector, lexicon, _STILL_SUSPECTED, _NEAR_THE_BEST)
     }
     sightings = [sighting for sighting in layout.sightings if sighting not in false]
-    return Layout(layout.size_wh, layout.instances, lexicon, sightings) if false else layout
+    return Layout(layout.size_wh, layout.instances, lexicon, sightings, false) if false else layout
 
 
 def _holds(

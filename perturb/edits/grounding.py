@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from perturb.edits.layout import SUSPECTED, Layout
+from perturb.edits.layout import LIKELY, SUSPECTED, Layout
 from perturb.edits.plan import Objects
 from perturb.imaging.locate import distinct_objects
 from perturb.meaning.claims import Claims, Mention
@@ -52,7 +52,10 @@ def hosts(name: str, claims: Claims, layout: Layout) -> Objects:
 
 
 def _sightings(name: str, layout: Layout) -> list[Instance]:
-    named = (d for d in layout.sightings or () if layout.lexicon.may_be(d.name, name))
+    """Once it is likely to be there at all, every place where it may be."""
+    named = [d for d in layout.sightings or () if layout.lexicon.may_be(d.name, name)]
+    if all(found.score < LIKELY for found in named):
+        return []
     return [
         Instance(f"{name} {index}", name, found.box_xyxy, score=found.score)
         for index, found in enumerate(distinct_objects(named, SUSPECTED))

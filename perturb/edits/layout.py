@@ -15,11 +15,15 @@ _GRID_SIDE = 256
 SUSPECTED = 0.06
 """A detection this faint is no object to edit, but enough to doubt that a class is absent."""
 LIKELY = 0.12
+_DOUBTED = 0.1
 _CLEAR = 0.15
 
 
 class Layout:
-    """Masks here are on a coarse grid. `sightings` is None when no detector has looked, as in a dry run."""
+    """Masks here are on a coarse grid. `sightings` is None when no detector has looked, as in a dry run.
+
+    `dismissed` are the sightings that did not bear a second look.
+    """
 
     def __init__(
         self,
@@ -27,11 +31,13 @@ class Layout:
         instances: Iterable[Instance],
         lexicon: Lexicon,
         sightings: Sequence[Detection] | None = None,
+        dismissed: Iterable[Detection] = (),
     ) -> None:
         self.size_wh = size_wh
         self.instances = tuple(instances)
         self.lexicon = lexicon
         self.sightings = sightings
+        self._dismissed = tuple(dismissed)
         scale = min(1.0, _GRID_SIDE / max(size_wh))
         self.grid_wh = (max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale)))
         self.mask = cache(self._mask)
@@ -60,8 +66,14 @@ class Layout:
     def rules_out(self, name: str) -> bool:
         """Whether the photo surely has no `name`, nor anything that could be taken for one."""
         sighted = any(d.score >= SUSPECTED and self.lexicon.is_a(d.name, name) for d in self.sightings or ())
-        alike = any(d.score >= LIKELY and d.name in self.lexicon.related(name) for d in self.unexplained)
-        return not (sighted or alike or self.resembling(name))
+        return not (sighted or self.may_hide(name) or self.resembling(name))
+
+    def may_hide(self, name: str) -> bool:
+        """Whether a `name` could be there beyond the known objects. A label of absence needs more proof
+        than a second look gives: small and drawn instances fail it.
+        """
+        related = self.lexicon.related(name)
+        return any(d.score >= _DOUBTED and d.name in related for d in (*self.unexplained, *self._dismissed))
 
     def is_clear(self, instance: Instance) -> bool:
         """Whether anyone would name it as its annotators did: the detector does, with confidence."""

@@ -75,7 +75,7 @@ class Prober:
         plan = plan_replacement(present.claims, self.layout, self.recipe.limits)
         if Split.EXTENSIBILITY not in self.recipe.splits or isinstance(plan, Refusal):
             return []
-        if self.layout.resembling(plan.name) != plan.site.targets:
+        if self.layout.resembling(plan.name) != plan.site.targets or self.layout.may_hide(plan.name):
             return []
         names = new_classes(present.claims, plan.name, self.layout) - self.layout.lexicon.related(plan.name)
         return [

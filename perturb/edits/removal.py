@@ -33,8 +33,8 @@ def plan_background_removals(
     found = ground(claims.present, claims, layout)
     if found.lost:
         return Refusal(Reason.MENTION_NOT_FOUND, ", ".join(found.lost))
-    if claims.count and not layout.matching(claims.target.name):
-        return Refusal(Reason.MENTION_NOT_FOUND, claims.target.name)  # A fill could cover or clone one.
+    if claims.count and claims.count != len(counted := layout.matching(claims.target.name)):
+        return Refusal(Reason.OBJECTS_CONTRADICT, f"{len(counted)} found")  # A fill could cover or clone one.
     if found.objects and max(map(layout.share, found.objects)) < limits.min_area / 2:
         return Refusal(Reason.TOO_SMALL, claims.target.name)  # People only guess at such a speck.
     wearers = lexicon.members_of_any(host for name in claims.names for host in lexicon.hosts_of(name))
@@ -86,6 +86,10 @@ def plan_foreground_removals(claims: Claims, layout: Layout, limits: Limits) -> 
         return targets
     if alike := set(layout.resembling(targets[0].name)) - set(targets):
         return Refusal(Reason.UNMARKED_INSTANCE, f"a {min(i.name for i in alike)} could be taken for it")
+    if any(layout.may_hide(target.name) for target in targets):
+        return Refusal(Reason.UNMARKED_INSTANCE, name)
+    if any(_is_held(target, layout) for target in targets):
+        return Refusal(Reason.OCCLUDED, "it is held")
     site = find_site(targets, (), layout, (limits.min_area, limits.max_hole_area))
     if isinstance(site, Refusal):
         return site
@@ -105,6 +109,8 @@ def _one_fewer(claims: Claims, layout: Layout, limits: Limits) -> list[Removal] 
     counted = every_instance(claims.target.name, layout)
     if isinstance(counted, Refusal):
         return counted
+    if layout.may_hide(counted[0].name):
+        return Refusal(Reason.UNMARKED_INSTANCE, counted[0].name)
     if len(counted) != claims.count or any(instance.crowd for instance in counted):
         return Refusal(Reason.OBJECTS_CONTRADICT, f"{len(counted)} found")
     if min(map(layout.share, counted)) < limits.min_area / 2:
@@ -130,8 +136,8 @@ def _broadest_found(name: str, layout: Layout) -> str:
 
 
 def _is_held(instance: Instance, layout: Layout) -> bool:
-    """Taking it would cut into its holder."""
-    return any(
+    """Taking it would cut into its holder, or leave its shape in the hands."""
+    return instance.name != "person" and any(
         other.name == "person" and share_covered(layout.mask(instance), layout.hull(other)) > 0.3
         for other in layout.touching(instance)
     )

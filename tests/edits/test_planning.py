@@ -2,6 +2,7 @@ import pytest
 
 from perturb.edits.by_claims import ClaimsPlanner
 from perturb.edits.casting import IdealCasting
+from perturb.edits.layout import Layout
 from perturb.edits.plan import PlannedRow
 from perturb.imaging.locate import Detection
 from perturb.meaning.lexicon_files import load_lexicon
@@ -41,6 +42,8 @@ def new_classes(*args):
         ("What animals are these?", "dogs", [("dog", LEFT), ("dog", (200, 0, 208, 8))], E, "too_small"),
         ("Is there a bench?", "yes", [("bench", LEFT), ("person", (30, 60, 70, 160))], G, "occluded"),
         ("Is there a car?", "yes", [("car", LEFT), ("truck", RIGHT)], FOREGROUND, "unmarked_instance"),
+        ("How many dogs?", "3", [("dog", LEFT), ("cup", RIGHT)], BACKGROUND, "objects_contradict"),
+        ("Is there a book?", "yes", [("book", LEFT), ("person", (0, 60, 130, 240))], FOREGROUND, "occluded"),
         ("Is the dog awake?", "yes", [("dog", LEFT)], FOREGROUND, "no_new_label"),
         ("What color is the hat?", "red", [("person", LEFT)], BACKGROUND, "mention_not_found"),
         ("What color is the car?", "red", [("car", LEFT), ("truck", RIGHT)], BACKGROUND, "nothing_to_remove"),
@@ -76,6 +79,13 @@ def test_a_scene_swap_keeps_the_wearer_and_what_is_carried():
     scene = layout(("person", LEFT), ("tennis racket", (85, 140, 120, 170)), ("dog", RIGHT))
     row = plan("What color is his shirt?", "red", scene, R)[0]
     assert [instance.name for instance in row.edit.keep] == ["person", "tennis racket"]
+
+
+def test_a_sighting_that_failed_its_second_look_still_forbids_a_no():
+    known = layout(("truck", LEFT))
+    scene = Layout(known.size_wh, known.instances, known.lexicon, [], [Detection("car", RIGHT, 0.11)])
+    assert plan("Is there a truck?", "yes", scene, FOREGROUND) == "unmarked_instance"
+    assert plan("Is there a truck?", "yes", scene, G)[0].label.answer == "yes"
 
 
 def test_labels_after_a_foreground_removal():

@@ -11,7 +11,7 @@ kinds:
   player: [batter, catcher, pitcher]
   animal: [bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe, goat, pig, deer, lion, tiger,
     monkey, rabbit, squirrel, fish, camel, donkey, fox, panda, turtle, frog, snake, lizard, rodent, insect, snail,
-    kangaroo, rhinoceros, hippopotamus, antelope, dolphin]
+    kangaroo, rhinoceros, hippopotamus, antelope, dolphin, buffalo]
   pet: [cat, dog]
   bird: [duck, goose, swan, pigeon, seagull, parrot, owl, eagle, chicken, turkey, penguin, ostrich, pelican,
     flamingo, sparrow, crow, peacock]
@@ -188,6 +188,7 @@ alike:
   - [bus, train]
   - [bicycle, motorcycle]
   - [sheep, goat]
+  - [cow, buffalo]
   - [bear, teddy bear, panda]
   - [horse, donkey]
   - [chair, couch, bench, stool, ottoman]

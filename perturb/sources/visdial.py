@@ -127,6 +127,8 @@ class _Table:
 def _picked(texts: Sequence[str], indices: Iterable[Any], what: str) -> tuple[str, ...]:
     picked = []
     for index in indices:
+        if type(index) is not int and (digits := str(index).removesuffix(".0")).isdecimal():
+            index = int(digits)
         if type(index) is not int or not 0 <= index < len(texts):
             raise InputError(f"{what} with {index!r:.40}. Give a whole number from 0 to {len(texts) - 1}.")
         picked.append(texts[index])
@@ -144,7 +146,7 @@ def _round(record: Mapping[str, Any], questions: _Table, answers: _Table, where:
                 f"{where}: the answer is {answer!r}, but gt_index {index} marks {marked!r}. "
                 "Count the options from 0."
             )
-        answer = marked
+        answer, index = marked, int(float(index))
     elif answer is not None and options:
         index = _position(answer, options, where)
     else:

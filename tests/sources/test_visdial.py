@@ -53,6 +53,12 @@ def test_a_large_or_zipped_file_reads_the_same(tmp_path, monkeypatch):
     assert read_dialogs(str(tmp_path / "visdial.zip")) == plain
 
 
+def test_indices_may_be_text_or_floats(tmp_path):
+    assert read_dialogs(write(tmp_path)) == read_dialogs(
+        write(tmp_path, last={"answer": 1.0, "gt_index": "1"})
+    )
+
+
 def test_a_withheld_answer_is_a_reject_and_text_needs_no_photos(tmp_path):
     inputs = Inputs(questions=write(tmp_path, last={"answer": None, "gt_index": None}))
     assert [one.source_id for one in read_photos(inputs, None, pictures=False).rejects] == ["7_2"]

@@ -1,0 +1,30 @@
+"""How much of a VisDial file the dialog planner understands, from its text alone."""
+
+import sys
+from collections import Counter
+
+from perturb.edits.dialog import DialogPlanner
+from perturb.edits.dialog_claims import DialogReader
+from perturb.meaning.claims import Refusal
+from perturb.meaning.lexicon_files import load_lexicon
+from perturb.records import Turn
+from perturb.settings import Recipe
+from perturb.sources.visdial import read_dialogs
+
+
+def main(path: str) -> None:
+    lexicon, dialogs = load_lexicon(), read_dialogs(path)
+    reader, planner = DialogReader(lexicon), DialogPlanner(Recipe(), lexicon)
+    rounds = [question for dialog in dialogs for _, question in dialog.questions()]
+    readings = {
+        "captions": [reader.caption(dialog.caption) for dialog in dialogs],
+        "rounds alone": [reader.round(Turn(one.text, one.answer), None) for one in rounds],
+        "rounds with all before them": list(map(planner.statements, rounds)),
+    }
+    for name, read in readings.items():
+        refused = Counter(str(one.reason) for one in read if isinstance(one, Refusal))
+        print(f"{name}: {len(read) - refused.total()} of {len(read)} understood; {dict(refused)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

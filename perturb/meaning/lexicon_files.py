@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from perturb.errors import InputError
 from perturb.meaning.lexicon import Entries, Lexicon
+from perturb.meaning.merging import merge
 from perturb.meaning.programs.vocabulary_files import SECTION, holds_gqa_questions
 
 
@@ -20,10 +21,10 @@ def load_lexicon(paths: tuple[str, ...] = (), classes: tuple[str, ...] = ()) -> 
     merged: dict[str, Any] = {}
     for shipped in sorted(files("perturb_data").joinpath("lexicon").iterdir(), key=lambda file: file.name):
         if shipped.is_file():
-            _merge(merged, _parse(shipped.read_bytes(), shipped.name))
+            merge(merged, _parse(shipped.read_bytes(), shipped.name))
     for path in filterfalse(holds_gqa_questions, paths):
         try:
-            _merge(merged, _parse(Path(path).read_bytes(), path))
+            merge(merged, _parse(Path(path).read_bytes(), path))
         except OSError as error:
             raise InputError(
                 f"{path}: cannot read this lexicon ({error.strerror}). Check --lexicon."
@@ -33,7 +34,7 @@ def load_lexicon(paths: tuple[str, ...] = (), classes: tuple[str, ...] = ()) -> 
         return lexicon
     names = [lexicon.class_of(name) for name in classes]
     new = [name for name in names if lexicon.noun(name) is None]
-    _merge(merged, {"detected": names, "kinds": {"object": new}, "swaps": [names]})
+    merge(merged, {"detected": names, "kinds": {"object": new}, "swaps": [names]})
     return Lexicon(Entries(**merged))
 
 
@@ -50,14 +51,3 @@ def _parse(content: bytes, name: str) -> dict[str, Any]:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "top level"
         raise InputError(f"{name}: {where}: {first['msg']}. docs/lexicon.md lists the sections.") from None
-
-
-def _merge(into: dict[str, Any], extra: dict[str, Any]) -> None:
-    for key, value in extra.items():
-        if isinstance(value, dict):
-            _merge(into.setdefault(key, {}), value)
-        elif isinstance(value, list):
-            known = into.setdefault(key, [])
-            known.extend(item for item in value if item not in known)
-        else:
-            into[key] = value

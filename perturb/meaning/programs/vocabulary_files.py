@@ -10,6 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from perturb.errors import InputError
+from perturb.meaning.merging import merge
 from perturb.meaning.programs.learning import learn_entries
 from perturb.meaning.programs.vocabulary import GqaEntries, Vocabulary
 from perturb.records import ImageRef
@@ -24,13 +25,13 @@ def load_vocabulary(paths: tuple[str, ...] = ()) -> Vocabulary:
     """Each path is a lexicon file, whose `gqa` section is added, or a GQA question file to learn from."""
     merged: dict[str, Any] = {}
     for shipped in sorted(files("perturb_data").joinpath("lexicon", SECTION).iterdir(), key=str):
-        _merge(merged, _section(shipped.read_bytes(), shipped.name))
+        merge(merged, _section(shipped.read_bytes(), shipped.name))
     for path in paths:
         if holds_gqa_questions(path):
             known = Vocabulary(GqaEntries(**merged))
-            _merge(merged, learn_entries(_questions(path), known).model_dump())
+            merge(merged, learn_entries(_questions(path), known).model_dump())
         else:
-            _merge(merged, _section(Path(path).read_bytes(), path))
+            merge(merged, _section(Path(path).read_bytes(), path))
     return Vocabulary(GqaEntries(**merged))
 
 
@@ -56,14 +57,3 @@ def _section(content: bytes, name: str) -> dict[str, Any]:
         first = error.errors()[0]
         where = ".".join(map(str, (SECTION, *first["loc"])))
         raise InputError(f"{name}: {where}: {first['msg']}. docs/gqa.md lists the sections.") from None
-
-
-def _merge(into: dict[str, Any], extra: dict[str, Any]) -> None:
-    for key, value in extra.items():
-        if isinstance(value, dict):
-            _merge(into.setdefault(key, {}), value)
-        elif isinstance(value, list):
-            known = into.setdefault(key, [])
-            known += [item for item in value if item not in known]
-        else:
-            into[key] = value

@@ -94,13 +94,12 @@ class DialogPlanner:
             if not any(row.split is split for row in rows):
                 objection = next(filter(None, objections))
                 return objection if index == len(said) - 1 else _in_context(objection, index)
-        asked = said[-1].claims
-        own = Drafter(question, asked[0], veto.layout, casting, self._recipe) if asked else None
-        about = {
-            "target_class": own and own.target_class,
-            "question_type": own.claims.ask.value if own else "setting",
-        }
-        return [replace(row, **about) for row in rows]
+        if not said[-1].claims:
+            return [replace(row, target_class=None, question_type="setting") for row in rows]
+        own = Drafter(question, said[-1].claims[0], veto.layout, casting, self._recipe)
+        return [
+            replace(row, target_class=own.target_class, question_type=own.claims.ask.value) for row in rows
+        ]
 
 
 def _as_one(said: list[Statement]) -> Claims | Refusal:

@@ -17,7 +17,7 @@ from perturb.meaning.programs.vocabulary_files import SECTION, holds_gqa_questio
 
 @cache
 def load_lexicon(paths: tuple[str, ...] = (), classes: tuple[str, ...] = ()) -> Lexicon:
-    """The shipped lexicon with the files at `paths` added. `classes` become things that the detector finds."""
+    """The shipped lexicon with the files at `paths` added. The detector also looks for `classes`."""
     merged: dict[str, Any] = {}
     for shipped in sorted(files("perturb_data").joinpath("lexicon").iterdir(), key=lambda file: file.name):
         if shipped.is_file():

@@ -17,7 +17,7 @@ _RESAMPLES_AT_ONCE = 100
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """`low` and `high` are None when there is only one photo."""
+    """`low` and `high` are None when a part rests on one photo, whose spread is unknown."""
 
     value: float
     low: float | None
@@ -33,7 +33,7 @@ def estimate(*parts: PerQuestion, signed: bool = False) -> Estimate | None:
     totals = _totals_by_photo(parts)
     value = float(_mean_of_means(totals.sum(axis=0)))
     photos, questions = len(totals), len(set().union(*parts))
-    if photos < 2:
+    if np.count_nonzero(totals[..., 1], axis=0).min() < 2:
         return Estimate(value, None, None, questions, photos)
     # Plain percentiles are too narrow for a few photos: widen them as Student's t widens a normal interval.
     tail = ndtr(np.sqrt(photos / (photos - 1)) * stdtrit(photos - 1, _TAIL))

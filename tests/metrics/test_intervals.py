@@ -50,3 +50,9 @@ def test_the_interval_holds_the_value_within_bounds(values):
     found = estimate(one_a_photo(values))
     assert -1e-9 <= found.low <= found.value <= found.high <= 1 + 1e-9
     assert found.value == pytest.approx(np.mean(values), abs=1e-9)
+
+
+def test_a_part_with_one_photo_leaves_no_interval():
+    many = {(str(photo), "q"): float(photo % 2) for photo in range(20)}
+    assert estimate(many, many).low is not None
+    assert estimate(many, {("0", "q"): 1.0}).low is None

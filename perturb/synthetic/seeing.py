@@ -64,6 +64,15 @@ def _coloured(image: Rgb) -> Mask:
 
 @cache
 def _templates() -> NDArray[np.float32]:
-    """Classes x (plain, mirrored) x side x side."""
-    shapes = np.stack([silhouette(name, _TEMPLATE_SIDE) for name in NAMES]).astype(np.float32) / 255
-    return np.stack([shapes, shapes[..., ::-1]], axis=1)
+    """Classes x variants x side x side. Pasting fades a rim away, so each outline also comes worn."""
+    shapes = np.array([[_template(name, worn=worn) for worn in (False, True)] for name in NAMES])
+    return np.concatenate([shapes, shapes[..., ::-1]], axis=1)
+
+
+def _template(name: str, *, worn: bool) -> NDArray[np.float32]:
+    shape = np.pad(silhouette(name, 4 * _TEMPLATE_SIDE) > 127, 1).astype(np.uint8)
+    rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5) if worn else (1, 1))
+    core = cv2.erode(shape, rim)
+    left, top, width, height = cv2.boundingRect(core)
+    tight = core[top : top + height, left : left + width].astype(np.float32)
+    return np.asarray(cv2.resize(tight, (_TEMPLATE_SIDE,) * 2, interpolation=cv2.INTER_AREA), np.float32)

@@ -35,7 +35,6 @@ def feature_maps(
     pixels = ((pixels - mean) / std).to(device)
     try:
         with torch.no_grad():
-            maps: Tensor
             if pooled and stage == -1:
                 maps = network.forward_head(network.forward_features(pixels), pre_logits=True)[
                     ..., None, None
@@ -51,7 +50,8 @@ def feature_maps(
         raise InputError(
             f"{name} cannot give stage {stage} at {size} px ({error}). Change vision.stage or vision.size."
         ) from error
-    return (maps.mean((2, 3), keepdim=True) if pooled else maps).float().cpu()
+    result: Tensor = maps.mean((2, 3), keepdim=True) if pooled else maps
+    return result.float().cpu()
 
 
 def _location(name: str) -> str:

@@ -142,7 +142,7 @@ def _logic(op: Op, earlier: list[list[Result]], given: list[Tensor]) -> list[Res
 
 
 def _choices(attention: Tensor, scores: Tensor, options: Sequence[Sequence[str]]) -> list[Result]:
-    return [Result(nodes, None, *rest) for nodes, *rest in zip(attention, scores, options, strict=True)]
+    return [Result(attention[row], None, scores[row], own) for row, own in enumerate(options)]
 
 
 def class_at(program: Program, position: int) -> str:

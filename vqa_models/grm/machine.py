@@ -120,7 +120,11 @@ class Machine(Task):
             for question, program in example.asked
         ]
         taught = asked if self.config.teacher_forcing else []
-        guided = [(picture, guide) for picture, *rest in taught if (guide := teachers[picture].guide(*rest))]
+        guided = [
+            (picture, guide)
+            for picture, program, answer in taught
+            if (guide := teachers[picture].guide(program, answer))
+        ]
         stacks = {key: torch.stack([one[key] for one in labels]) for key in labels[0]}
         return {**batch, **stacks, "asked": asked, "guided": guided, "lessons": _lessons(examples)}
 

@@ -123,7 +123,9 @@ class Operators:
         fits = (self._properties[row] @ scale.flatten(0, 1).T).clamp(max=1)
         none_before = torch.cat([torch.ones_like(fits[:, :1]), 1 - fits[:, :-1]], 1).cumprod(1)
         grade = (fits * none_before).unflatten(1, (2, -1)).sum(1)
-        return grade @ (grade.sum(1, keepdim=True) - grade.cumsum(1)).clamp(min=0).T
+        lower = (grade.sum(1, keepdim=True) - grade.cumsum(1)).clamp(min=0)
+        beats: Tensor = grade @ lower.T
+        return beats
 
     def _some(self, masks: Iterable[Tensor]) -> Tensor:
         return (self._properties * self._masks(masks)[:, None]).amax(2)

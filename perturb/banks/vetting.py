@@ -26,7 +26,7 @@ def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
     x0, y0, x1, y1 = mask_box(mask)
     return (
         max(x1 - x0, y1 - y0) >= MIN_LONG_SIDE
-        and np.count_nonzero(mask) >= _MIN_PIXELS
+        and int(np.count_nonzero(mask)) >= _MIN_PIXELS
         and wholeness(mask) >= 0.97
         and cut_by_frame(mask) <= 0.15
         and layout.share_hidden(instance) <= 0.04

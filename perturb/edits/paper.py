@@ -28,9 +28,9 @@ class PaperPlanner:
                 yield Reject(question.id, photo.id, None, Reason.MENTION_NOT_FOUND, name, name)
             else:
                 for split in self._splits:
-                    yield from self._rows(question, split, Site(targets), casting) or [
-                        Reject(question.id, photo.id, split, _nothing_for(split), target_class=name)
-                    ]
+                    yield from (rows := self._rows(question, split, Site(targets), casting))
+                    if not rows:
+                        yield Reject(question.id, photo.id, split, _nothing_for(split), target_class=name)
 
     def _named_class(self, question: Question) -> str | None:
         name = self._lexicon.class_of(question.answer)

@@ -7,7 +7,8 @@ import typer
 
 def demo(
     out: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Default: out/demo, or out/synthetic.", show_default=False)
+        str | None,
+        typer.Option(metavar="DIR", help="Default: out/demo, or out/synthetic.", show_default=False),
     ] = None,
     synthetic: Annotated[
         bool, typer.Option("--synthetic", help="Train and test small models on a rendered world.")

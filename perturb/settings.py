@@ -48,8 +48,14 @@ class SegmenterSettings(Section):
     size: int = Field(default=448, ge=64, le=1024, multiple_of=16)
 
 
+class MaskerSettings(Section):
+    backend: Literal["answer", "vqs"] = "answer"
+    model: str | None = None
+    min_weight: float = Field(default=0.1, ge=0, le=1)
+
+
 class InpainterSettings(Section):
-    backend: Literal["patchmatch", "diffusers", "lama", "telea", "grey", "blur"] = "patchmatch"
+    backend: Literal["patchmatch", "diffusers", "lama", "edgeconnect", "telea", "grey", "blur"] = "patchmatch"
     model: str | None = None
     dilation: int = Field(default=7, ge=0)
     context: float = Field(default=0.5, ge=0)
@@ -103,6 +109,7 @@ class Recipe(Section):
     gqa: GqaSettings = GqaSettings()
     detector: DetectorSettings = DetectorSettings()
     segmenter: SegmenterSettings = SegmenterSettings()
+    masker: MaskerSettings = MaskerSettings()
     inpainter: InpainterSettings = InpainterSettings()
     bank: BankSettings = BankSettings()
     limits: Limits = Limits()

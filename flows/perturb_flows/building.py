@@ -123,7 +123,7 @@ class _Build:
             stock_key = digest(self._settings(), self.revisions, [digest(job) for job in jobs])
             if stocked_before := workspace.unpublished_bank(stock_key):
                 return stocked_before
-            perceives = bool(self._models() - {self.recipe.inpainter.model})
+            perceives = bool(self._models() - {self.recipe.inpainter.model, self.recipe.masker.model})
             groups = _chunks(jobs, _task_size(len(jobs)))
             calls = [BankCall(self.stages, self.recipe, group, perceives) for group in groups]
             with meter("Stocking the bank", len(jobs), "jobs") as advance:

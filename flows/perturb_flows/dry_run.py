@@ -3,9 +3,9 @@
 import io
 from collections.abc import Sequence
 
-from perturb.build.forecast import Forecast, forecast
 from PIL import Image
 
+from perturb.build.forecast import Forecast, forecast
 from perturb.errors import BadPhotoError
 from perturb.records import Photo, Split
 from perturb.settings import Recipe
@@ -18,7 +18,8 @@ PHOTOS_SAMPLED = 50
 
 # Rough costs on one CPU core, for photos of about 640x480.
 SECONDS_A_PICTURE = 0.05
-SECONDS_A_HOLE = {"telea": 0.1, "patchmatch": 1.0, "lama": 3.0, "diffusers": 300.0}
+SECONDS_A_HOLE = {"patchmatch": 1.0, "lama": 3.0, "edgeconnect": 3.0, "diffusers": 300.0}
+SECONDS_A_HOLE |= dict.fromkeys(("telea", "blur", "grey"), 0.1)
 SECONDS_A_MODEL_PASS = {"detector": 1.8, "segmenter": 4.0}
 BYTES_A_PIXEL = {"jpeg": 0.5, "png": 1.7}
 

@@ -32,8 +32,10 @@ class Stages:
 
     def check(self, recipe: Recipe, photos: Sequence[Photo]) -> None:
         from perturb.build.preflight import check_recipe
+        from perturb_flows.masking import check_masker
 
         check_recipe(recipe, photos)
+        check_masker(recipe)
 
     def model_revisions(self, recipe: Recipe, photos: Sequence[Photo]) -> dict[str, str]:
         from perturb.build.preflight import model_revisions
@@ -65,5 +67,6 @@ class Stages:
         """Called once a worker."""
         from perturb.banks.bank import Bank
         from perturb.build.photo import Workshop, build_photo
+        from perturb_flows.masking import load_masker
 
-        return partial(build_photo, workshop=Workshop(recipe, Bank.open(bank)))
+        return partial(build_photo, workshop=Workshop(recipe, Bank.open(bank), load_masker(recipe)))

@@ -121,15 +121,16 @@ def _train(
     usable = [[photo for photo in part if photo.image not in unusable] for part in (photos, validation)]
     examples, held_out = (kind.examples_of(config, part) if part else [] for part in usable)
     if not examples:
-        raise InputError(
-            f"There is nothing for {model} to learn from. Give answered questions, or --dataset."
-        )
+        raise InputError(f"There is nothing for {model} to learn from. Give {kind.learns_from}.")
 
     card = Card(
         model=model,
         config=config.model_dump(mode="json"),
         revisions=features.revisions,
-        data=digest([[_fingerprint(photo, features) for photo in part] for part in usable]),
+        data=digest(
+            [[_fingerprint(photo, features) for photo in part] for part in usable],
+            *kind.digests_of(config, [*examples, *held_out]),
+        ),
         examples=len(examples),
         validation_examples=len(held_out),
     )

@@ -59,8 +59,9 @@ def build_photo(photo: Photo, workshop: Workshop) -> PhotoResult:
         each = [replace(whole, source_id=question.id).about(question) for question in photo.questions]
         return PhotoResult(rejects=each or [whole])
     photo = replace(photo, instances=loaded.instances)
+    planner = workshop.planner_for(loaded.rgb)
     with result.timing("perceive"):
-        layout = perceive(loaded.rgb, photo, workshop.planner.wanted(photo), workshop)
+        layout = perceive(loaded.rgb, photo, planner.wanted(photo), workshop)
     with result.timing("plan"):
         casting = BankCasting(
             workshop.bank,
@@ -72,7 +73,7 @@ def build_photo(photo: Photo, workshop: Workshop) -> PhotoResult:
             greyscale=looks.is_greyscale(loaded.rgb),
             fitted=workshop.planner.checked,
         )
-        plans = list(dict.fromkeys(workshop.planner.plan(photo, layout, casting)))
+        plans = list(dict.fromkeys(planner.plan(photo, layout, casting)))
     result.rejects = [plan for plan in plans if isinstance(plan, Reject)]
 
     @cache

@@ -74,7 +74,7 @@ def _models(recipe: Recipe, photos: Sequence[Photo]) -> list[str]:
         for photo in read_donor_photos(path)
         for obj in photo.objects
     )
-    models = [recipe.inpainter.model] if recipe.inpainter.model else []
+    models = [model for model in (recipe.inpainter.model, recipe.masker.model) if model]
     if unannotated or bare_donors or Tools(recipe).planner.checked:
         models.append(recipe.detector.model)
     if unannotated or bare_donors or boxes_only:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from perturb.banks.bank import Bank
+from perturb.build.masking import MaskedPlanner, Masker
 from perturb.edits.by_claims import ClaimsPlanner
 from perturb.edits.dialog import DialogPlanner
 from perturb.edits.gqa.planner import ProgramPlanner
@@ -54,6 +55,12 @@ class Tools:
 
 
 class Workshop(Tools):
-    def __init__(self, recipe: Recipe, bank: Bank) -> None:
+    def __init__(self, recipe: Recipe, bank: Bank, masker: Masker | None = None) -> None:
         super().__init__(recipe)
         self.bank = bank
+        self._masker = masker
+        if recipe.masker.model and masker is None:
+            raise ValueError("the recipe names a masker, and none was handed over")
+
+    def planner_for(self, image: Rgb) -> Planner:
+        return MaskedPlanner(self.recipe, self.lexicon, self._masker, image) if self._masker else self.planner

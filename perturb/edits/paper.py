@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from perturb.edits.layout import Layout
-from perturb.edits.plan import Casting, Edit, Label, PlannedRow, Replace, Site, SwapScene
+from perturb.edits.plan import Casting, Edit, Label, Objects, PlannedRow, Replace, Site, SwapScene
 from perturb.meaning.lexicon import Lexicon
 from perturb.records import GRE_SPLITS, Photo, Question, Split
 from perturb.rejects import Reason, Reject
@@ -24,7 +24,7 @@ class PaperPlanner:
         for question in photo.questions:
             if not (name := self._named_class(question)):
                 yield Reject(question.id, photo.id, None, Reason.ANSWER_NAMES_NO_CLASS, question.answer)
-            elif not (targets := tuple(i for i in layout.instances if i.name == name)):
+            elif not (targets := self._targets(question, name, layout)):
                 yield Reject(question.id, photo.id, None, Reason.MENTION_NOT_FOUND, name, name)
             else:
                 for split in self._splits:
@@ -35,6 +35,9 @@ class PaperPlanner:
     def _named_class(self, question: Question) -> str | None:
         name = self._lexicon.class_of(question.answer)
         return name if self._lexicon.noun(name) and self._lexicon.stands_alone(name) else None
+
+    def _targets(self, question: Question, name: str, layout: Layout) -> Objects:
+        return tuple(i for i in layout.instances if i.name == name)
 
     def _rows(self, question: Question, split: Split, site: Site, casting: Casting) -> list[PlannedRow]:
         name, same = site.targets[0].name, Label.same(question)

@@ -31,11 +31,11 @@ class Glove:
         found = files.documents(path)
         if len(found) != 1:
             example = f", such as {path}/{found[-1].member}" if found else ""
-            raise InputError(f"{path} holds {len(found)} files. Give --glove one file of vectors{example}.")
+            raise InputError(f"{path} holds {len(found)} files. Give one file of vectors{example}.")
         self._ref, self._name = found[0], files.describe(found[0])
 
     def embed(self, questions: Sequence[str], answers: Sequence[str]) -> tuple[Tensor, Tensor]:
-        vectors = self._read({word for text in (*questions, *answers) for word in tokens(text)})
+        vectors = self.read({word for text in (*questions, *answers) for word in tokens(text)})
         zero = np.zeros_like(next(iter(vectors.values())))
 
         def mean(words: list[str]) -> np.ndarray:
@@ -51,7 +51,7 @@ class Glove:
             torch.from_numpy(np.stack([mean(tokens(text)) for text in answers])),
         )
 
-    def _read(self, wanted: set[str]) -> dict[str, np.ndarray]:
+    def read(self, wanted: set[str]) -> dict[str, np.ndarray]:
         vectors: dict[str, np.ndarray] = {}
         width = 0
         with files.open_document(self._ref) as stream:
@@ -64,7 +64,7 @@ class Glove:
                 if fields[0] in wanted and len(fields) <= width + 1:
                     vectors[fields[0]] = self._vector(fields[1:], width, number)
         if not vectors:
-            raise InputError(f"{self._name} has a vector for no word of the dialogs. Give a GloVe text file.")
+            raise InputError(f"{self._name} has a vector for no word of the texts. Give a GloVe text file.")
         return vectors
 
     def _vector(self, fields: list[str], width: int, number: int) -> np.ndarray:

@@ -30,7 +30,7 @@ def feature_maps(
     if name == PIXELS:
         patches = functional.pixel_unshuffle(functional.avg_pool2d(pixels - 0.5, 2), _PATCH // 2)
         return patches.mean((2, 3), keepdim=True) if pooled else patches
-    network = _load(name, device)
+    network = load_backbone(name, device)
     mean, std = (torch.tensor(network.pretrained_cfg[key])[:, None, None] for key in ("mean", "std"))
     pixels = ((pixels - mean) / std).to(device)
     try:
@@ -59,7 +59,7 @@ def _location(name: str) -> str:
 
 
 @cache
-def _load(name: str, device: torch.device) -> Any:
+def load_backbone(name: str, device: torch.device) -> Any:
     import timm
 
     location = _location(name)

@@ -57,7 +57,9 @@ class Loop:
         self._saved_at = time.monotonic()
         task.to(accelerator.device)
         groups = [{"params": list(group), "factor": factor} for group, factor in task.parameter_groups()]
-        optimizer = torch.optim.AdamW(groups, weight_decay=self._how.weight_decay, fused=True)
+        optimizer = torch.optim.AdamW(
+            groups, betas=task.adam_betas, weight_decay=self._how.weight_decay, fused=True
+        )
         if (out / STATE_FILE).exists():
             self._best, self._progress = load_state(out, task, optimizer)
         if accelerator.scaler and self._progress.scaler:

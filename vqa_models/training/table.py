@@ -12,8 +12,13 @@ TASKS = {
     "savqa": "vqa_models.vqa.networks:StackedAttention",
     "bottom-up": "vqa_models.vqa.networks:BottomUp",
     "cnn-lstm": "vqa_models.vqa.networks:CnnLstm",
+    "lcgn": "vqa_models.vqa.lcgn:Lcgn",
+    "mmn": "vqa_models.vqa.mmn:Mmn",
+    "lxmert": "vqa_models.vqa.lxmert:Lxmert",
     "grm": "vqa_models.grm.machine:Machine",
     "grm-programs": "vqa_models.grm.programmer:Programmer",
+    "edgeconnect": "vqa_models.edgeconnect.task:Inpainting",
+    "vqs": "vqa_models.vqs.task:Masking",
     "dialog": "vqa_models.dialog.task:Answerer",
     "dialog-question": "vqa_models.dialog.task:Questioner",
 }

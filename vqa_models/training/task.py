@@ -35,6 +35,8 @@ class Task(nn.Module, ABC):
     Config: ClassVar[type[TaskConfig]] = TaskConfig
     presets: ClassVar[Mapping[str, Mapping[str, object]]] = {"paper": {}, "small": {}}
     watch: ClassVar[str] = "loss"
+    learns_from: ClassVar[str] = "answered questions, or --dataset"
+    adam_betas: ClassVar[tuple[float, float]] = (0.9, 0.999)
     # Whether some parameters can sit out a step, which several processes must know beforehand.
     has_idle_parameters: ClassVar[bool] = False
 
@@ -52,6 +54,11 @@ class Task(nn.Module, ABC):
     @classmethod
     def vocabulary_of(cls, config: Any, examples: Sequence[Any]) -> Vocabulary:
         return {}
+
+    @classmethod
+    def digests_of(cls, config: Any, examples: Sequence[Any]) -> Sequence[str]:
+        """Digests of whatever it learns from besides the photos, so that a run resumes on the same."""
+        return ()
 
     def initialise(self, examples: Sequence[Any]) -> None:
         """Set weights and buffers from the training examples or from files, before the first step."""

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from perturb.errors import InputError
+from perturb.imaging.inpaint.edgeconnect_folder import open_weights_folder
 from perturb.imaging.inpaint.patchmatch import PatchMatch, check_patchmatch
 from perturb.imaging.inpaint.plain import Blur, Grey
 from perturb.imaging.inpaint.remove import Inpainter
@@ -26,10 +27,12 @@ def check_inpainter(settings: InpainterSettings) -> None:
         _check_lama(settings.model)
     elif settings.backend == "diffusers":
         _check_diffusers(settings.model)
+    elif settings.backend == "edgeconnect":
+        open_weights_folder(settings.model)
     elif settings.model is not None:
         raise InputError(
             f"inpainter.model is {settings.model!r}, but the {settings.backend} back end takes no model. "
-            "Set inpainter.backend to diffusers or lama, or leave the model out."
+            "Set inpainter.backend to diffusers, lama or edgeconnect, or leave the model out."
         )
     elif settings.backend == "patchmatch":
         check_patchmatch()
@@ -49,11 +52,14 @@ def _load(settings: InpainterSettings, device_name: str, precision: Precision, t
 
     from perturb.imaging.devices import resolve_device, resolve_dtype
     from perturb.imaging.inpaint.diffusion import Diffusion, load_pipeline
+    from perturb.imaging.inpaint.edgeconnect import EdgeConnect
     from perturb.imaging.inpaint.lama import Lama
 
     device = resolve_device(device_name)
     if settings.backend == "lama":
         return Lama(Path(settings.model).expanduser(), device, threads)
+    if settings.backend == "edgeconnect":
+        return EdgeConnect(open_weights_folder(settings.model), device)
     return Diffusion(load_pipeline(settings.model, device, resolve_dtype(precision, device)), settings)
 
 

@@ -17,6 +17,7 @@ from perturb.metrics.ranking import ranks_of
 from vqa_models.likelihood import log_likelihoods
 from vqa_models.protocol import Reply, Request
 from vqa_models.settings import ModelSettings
+from vqa_models.shared_prefix import with_shared_prefixes
 from vqa_models.shared_vision import share_vision_passes
 
 _BLANK = Image.new("RGB", (384, 384), "grey")
@@ -109,8 +110,12 @@ class _Answerer:
 class _LanguageModel(_Answerer):
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
         free = [request for request in requests if not self._by_likelihood(request)]
-        generated = iter(self.generate(self._inputs(free)) if free else ())
+        generated = iter(self._generated(free) if free else ())
         return [self._ranked(one) if self._by_likelihood(one) else next(generated) for one in requests]
+
+    def _generated(self, requests: Sequence[Request]) -> list[Reply]:
+        pictures = [request.image_sha256 for request in requests]
+        return self.generate(with_shared_prefixes(self.network, self._inputs(requests), pictures))
 
     def _by_likelihood(self, request: Request) -> bool:
         """By default for dialogs, whose hundred options are too many to list."""

@@ -1,13 +1,14 @@
 """How likely a language model finds each of several replies to one prompt."""
 
 import copy
-import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+
+from vqa_models.shared_prefix import cache_name
 
 
 def log_likelihoods(
@@ -23,15 +24,10 @@ def log_likelihoods(
         # Padding follows a reply, so none of the reply's tokens attends to it.
         tokens = pad_sequence([torch.tensor(reply) for reply in part], batch_first=True).to(first.device)
         chances = torch.cat(
-            [first[tokens[:, :1]], _later_tokens(network, getattr(opened, _cache_name(network)), tokens)], 1
+            [first[tokens[:, :1]], _later_tokens(network, getattr(opened, cache_name(network)), tokens)], 1
         )
         totals |= {reply: float(row[: len(reply)].sum()) for reply, row in zip(part, chances, strict=True)}
     return [totals[tuple(reply)] for reply in replies]
-
-
-def _cache_name(network: Any) -> str:
-    """Newer releases of transformers have renamed it."""
-    return "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
 
 
 def _later_tokens(network: Any, prompt_cache: Any, tokens: Tensor) -> Tensor:
@@ -40,6 +36,6 @@ def _later_tokens(network: Any, prompt_cache: Any, tokens: Tensor) -> Tensor:
     cache = copy.deepcopy(prompt_cache)
     cache.batch_repeat_interleave(len(tokens))
     logits: Tensor = network(
-        input_ids=tokens[:, :-1], use_cache=True, **{_cache_name(network): cache}
+        input_ids=tokens[:, :-1], use_cache=True, **{cache_name(network): cache}
     ).logits.float()
     return logits.gather(2, tokens[:, 1:, None])[..., 0] - logits.logsumexp(-1)

@@ -43,18 +43,23 @@ class _SharedForward:
             places.append(place)
 
         outputs = [output for _, output in self._seen]
-        if fresh:
-
-            def only_fresh(value: Any) -> Any:
-                return value[fresh] if isinstance(value, torch.Tensor) else value
-
-            output = self.__wrapped__(*map(only_fresh, args), **{k: only_fresh(v) for k, v in kwargs.items()})
+        # On a CPU a batch outgrows the caches, and is slower than its images one by one.
+        at_once = 1 if tensors[0].device.type == "cpu" else count
+        for start in range(0, len(fresh), at_once):
+            part = fresh[start : start + at_once]
+            output = self._forward_rows(part, args, kwargs)
             try:
-                outputs += [_combine([output], _row(at, len(fresh))) for at in range(len(fresh))]
+                outputs += [_combine([output], _row(at, len(part))) for at in range(len(part))]
             except _NotByImageError:
-                return output if len(fresh) == count else self.__wrapped__(*args, **kwargs)
+                return output if len(part) == count else self.__wrapped__(*args, **kwargs)
         self._seen = [(known[place], outputs[place]) for place in set(places)]
         return _combine([outputs[place] for place in places], torch.cat)
+
+    def _forward_rows(self, rows: list[int], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        def cut(value: Any) -> Any:
+            return value[rows] if isinstance(value, torch.Tensor) else value
+
+        return self.__wrapped__(*map(cut, args), **{key: cut(value) for key, value in kwargs.items()})
 
 
 class _NotByImageError(Exception):

@@ -98,7 +98,20 @@ def test_each_picture_passes_the_vision_tower_once(tmp_path):
     with torch.nn.modules.module.register_module_forward_hook(count):
         model.answer(asked[:4])
         model.answer(asked[4:])
-    assert passes == [2, 1]
+    assert passes == [1, 1, 1]
+
+
+def test_each_pictures_tokens_pass_the_language_model_once(tmp_path):
+    model, shapes = load_model(save(llava, tmp_path), SETTINGS), []
+
+    def note(module, inputs, output):
+        if type(module).__name__ == "LlamaMLP":
+            shapes.append(tuple(output.shape[:2]))
+
+    with torch.nn.modules.module.register_module_forward_hook(note):
+        model.answer(requests())
+    # Three pictures of a start token and four patches, then nine questions of up to four words and an end.
+    assert shapes[:2] == [(3, 5), (9, 5)]
 
 
 @pytest.mark.parametrize("make", [vilt, blip, llava])

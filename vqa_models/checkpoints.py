@@ -54,8 +54,10 @@ def write_card(folder: Path, card: Card, vocabulary: "Vocabulary") -> None:
     Folder(folder).write(VOCABULARY_FILE, json.dumps(vocabulary, ensure_ascii=False).encode())
 
 
-def load_task(location: str | os.PathLike[str], device: str = "auto") -> "Task":
-    """The trained network, in eval mode."""
+def load_task(
+    location: str | os.PathLike[str], device: str = "auto", region_files: str | None = None
+) -> "Task":
+    """The trained network, in eval mode. `region_files` stands in for its `vision.files`."""
     from safetensors import SafetensorError
     from safetensors.torch import load_file
 
@@ -71,7 +73,9 @@ def load_task(location: str | os.PathLike[str], device: str = "auto") -> "Task":
         raise _unfit(folder / CONFIG_FILE, error) from error
     if config.vision.layout == "regions":
         quiet_libraries()
-    features = Features(config.vision, where)
+    features = Features(
+        config.vision.model_copy(update={"files": region_files or config.vision.files}), where
+    )
     if features.revisions != card.revisions:
         raise InputError(
             f"{folder} was trained on features from {card.revisions}, but its vision settings now give "
@@ -101,7 +105,12 @@ class CheckpointModel:
             "checkpoint": card.model,
             "weights": digest(model_revision(str(_weights(self._folder))), card.config, vocabulary),
             "attention": settings.attention,
+            **({"region_files": settings.region_files} if settings.region_files else {}),
         }
+        vision = card.config.get("vision", {})
+        self.takes_region_requests = vision.get("layout") == "regions"
+        if settings.region_files and not vision.get("files"):
+            raise InputError(f"{location} was not trained on feature files. Leave out region_files.")
 
     @cached_property
     def _task(self) -> "Task":
@@ -109,7 +118,7 @@ class CheckpointModel:
 
         if self._settings.threads:
             use_threads(self._settings.threads)
-        return load_task(self._folder, self._settings.device)
+        return load_task(self._folder, self._settings.device, self._settings.region_files)
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
         import torch

@@ -1,8 +1,9 @@
 """Models that work on detected regions, asked with regions dropped or randomised."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -42,6 +43,17 @@ class Regions:
     features: NDArray[np.float32]
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RegionRequest(Request):
+    """For a checkpoint, which changes its own regions of the unedited `image`.
+
+    `survivors` tells which boxes stay. Without it all stay, and their features are randomised.
+    """
+
+    photo_id: str
+    survivors: Callable[[Sequence[Box]], list[bool]] | None
+
+
 class RegionModel(Protocol):
     def regions(self, image: Image) -> Regions:
         """The model's own detections in an unedited photo."""
@@ -74,15 +86,21 @@ def _shows_removed(box: Box, removed: Sequence[Box], kept: Sequence[Box]) -> boo
 
 
 class OnRegions:
-    """A `Model` over a `RegionModel`. It answers the requests that its own `batches` gives."""
+    """A `Model` over a `RegionModel`, or over a model that `takes_region_requests`.
+
+    It answers the requests that its own `batches` gives.
+    """
 
     def __init__(self, loaded: Model, mode: str, dataset: Dataset) -> None:
         model: Any = getattr(loaded, "target", loaded)
-        if not (hasattr(model, "regions") and hasattr(model, "answer_from_regions")):
+        self._checkpoint = loaded if getattr(loaded, "takes_region_requests", False) else None
+        if not (self._checkpoint or (hasattr(model, "regions") and hasattr(model, "answer_from_regions"))):
             raise InputError(
-                f"regions={mode} needs a model with the methods `regions` and `answer_from_regions`. "
-                "See docs/gqa.md, or leave the setting out to edit pixels."
+                f"regions={mode} needs a checkpoint with vision.layout=regions, or a model with the methods "
+                "`regions` and `answer_from_regions`. See docs/gqa.md, or leave the setting out to edit pixels."
             )
+        self.batch_size = getattr(self._checkpoint, "batch_size", None)
+        self.answer_vocabulary = getattr(self._checkpoint, "answer_vocabulary", None)
         self.identity: Mapping[str, Any] = {**loaded.identity, "regions": mode}
         self._model: RegionModel = model
         self._mode = mode
@@ -109,8 +127,18 @@ class OnRegions:
             yield [replace(request, id=id_) for request in batch for id_ in asked_with[request.id]]
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        if self._checkpoint:
+            return self._checkpoint.answer(list(map(self._for_checkpoint, requests)))
         replies = [self._model.answer_from_regions(*self._asked(request)) for request in requests]
         return [reply if isinstance(reply, Reply) else Reply(str(reply)) for reply in replies]
+
+    def _for_checkpoint(self, request: Request) -> RegionRequest:
+        row = self._rows[request.id]
+        return RegionRequest(
+            **{field.name: getattr(request, field.name) for field in fields(request)},
+            photo_id=row["image_id"],
+            survivors=partial(surviving, row=row) if self._mode == "drop" else None,
+        )
 
     def _asked(self, request: Request) -> tuple[Request, Regions]:
         assert request.image is not None
@@ -119,12 +147,12 @@ class OnRegions:
         boxes, features = np.asarray(self._seen[1].boxes_xyxy), np.asarray(self._seen[1].features)
         bare = replace(request, image=None, image_sha256=None, kept_boxes=None, removed_boxes=None)
         if self._mode == "random":
-            return bare, Regions(boxes, _noise_like(features, request.id))
+            return bare, Regions(boxes, noise_like(features, request.id))
         stays = np.array(surviving(boxes.tolist(), self._rows[request.id]), dtype=bool)
         return bare, Regions(boxes[stays], features[stays])
 
 
-def _noise_like(features: NDArray[np.float32], seed: str) -> NDArray[np.float32]:
+def noise_like(features: NDArray[np.float32], seed: str) -> NDArray[np.float32]:
     """Gaussian, with one mean and spread for all features: the scale stays, and nothing of the objects."""
     if not features.size:
         return features

@@ -24,6 +24,7 @@ class ModelSettings(Section):
     attention: bool = False
     revision: str | None = None
     regions: Literal["drop", "random"] | None = None
+    region_files: str | None = None
 
 
 def model_settings(values: Mapping[str, object]) -> ModelSettings:

@@ -22,6 +22,7 @@ from vqa_models.grm.replies import neural_reply, symbolic_reply
 from vqa_models.grm.teacher import Teacher, step_loss
 from vqa_models.grm.terms import Terms
 from vqa_models.protocol import Reply, Request
+from vqa_models.regions import RegionRequest
 from vqa_models.training.features import Features, Sight, stacked
 from vqa_models.training.settings import TaskConfig, TrainingSettings, VisionSettings
 from vqa_models.training.task import Batch, Task, Vocabulary
@@ -145,8 +146,10 @@ class Machine(Task):
     def answer(self, requests: Sequence[Request], *, symbolic: bool = False) -> Sequence[Reply]:
         """`symbolic` keeps only the likeliest symbols of the graph, as NS-VQA does."""
         programs = self.generator.write([request.question for request in requests])
-        shown = {id(request.image): request for request in requests}
-        pictures = [list(shown).index(id(request.image)) for request in requests]
+        # Rows that share a picture may each have lost other regions of it.
+        keys = [id(one if isinstance(one, RegionRequest) else one.image) for one in requests]
+        shown = dict(zip(keys, requests, strict=True))
+        pictures = list(map(list(shown).index, keys))
         sights = [list(map(eye.of_request, shown.values())) for eye in (self.features, self.grid)]
         batch = self.on_device(_seen(*sights))
         graphs = self.perceive(batch).graphs(batch)

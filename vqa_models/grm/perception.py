@@ -10,10 +10,10 @@ from torch.nn import functional
 from perturb.meaning.programs.graph import SceneGraph
 from vqa_models.grm.graphs import Graphs
 from vqa_models.grm.terms import Terms
+from vqa_models.training.regions import GEOMETRY, box_geometry
 from vqa_models.training.standardiser import Standardiser
 from vqa_models.training.task import Batch
 
-_GEOMETRY = 8
 # How many pairs at the overall rate are added to each class's own.
 _SMOOTHING = 20
 
@@ -53,12 +53,12 @@ class GraphGenerator(nn.Module):
         super().__init__()
         self._terms = terms
         self.standardise = Standardiser(width)
-        self.look, self.place = nn.Linear(width, hidden), nn.Linear(_GEOMETRY, hidden)
+        self.look, self.place = nn.Linear(width, hidden), nn.Linear(GEOMETRY, hidden)
         self.node = nn.Sequential(nn.ReLU(), nn.Dropout(dropout))
         self.name = nn.Linear(hidden, len(terms.names) + 1)
         self.attribute = nn.Linear(hidden, len(terms.attributes))
         self.roles = nn.Linear(hidden, 2 * pair_hidden)
-        self.union, self.offset = nn.Linear(width, pair_hidden), nn.Linear(_GEOMETRY, pair_hidden)
+        self.union, self.offset = nn.Linear(width, pair_hidden), nn.Linear(GEOMETRY, pair_hidden)
         self.relation = nn.Linear(pair_hidden, len(terms.relations))
         self.register_buffer("prior", torch.zeros(2, len(terms.names), len(terms.relations)))
 
@@ -79,7 +79,7 @@ class GraphGenerator(nn.Module):
         self.prior.copy_(torch.from_numpy(rates).logit(1e-6) - self.relation.bias)
 
     def forward(self, batch: Batch) -> Logits:
-        shape = _geometry(batch["boxes"])
+        shape = box_geometry(batch["boxes"])
         nodes = self.node(self.look(self.standardise(batch["vectors"])) + self.place(shape))
         names = self.name(nodes).float()
         subject, other = self.roles(nodes).chunk(2, 2)
@@ -90,13 +90,6 @@ class GraphGenerator(nn.Module):
         as_subject, as_object = names.detach().softmax(2)[..., :-1] @ self.prior[:, None]
         relations = self.relation(pairs.relu()) + as_subject[:, :, None] + as_object[:, None]
         return Logits(names, self.attribute(nodes).float(), relations.float())
-
-
-def _geometry(boxes: Tensor) -> Tensor:
-    """Corners, centre and log sides, each spread over a few units."""
-    corners = 8 * boxes - 4
-    sides = (boxes[..., 2:] - boxes[..., :2]).clamp(min=0.01)
-    return torch.cat([corners, corners[..., :2] + corners[..., 2:], 4 * (4 * sides).log()], -1)
 
 
 def _union_weights(boxes: Tensor, cells: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """An execution as a reply: the answer or an abstention, the program, and each step's boxes and scores."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from torch import Tensor
 
@@ -32,21 +33,33 @@ def symbolic_reply(request: Request, program: Program, graph: SceneGraph) -> Rep
     return _reply(request, program, scored, [step.value for step in steps])
 
 
-def _reply(request: Request, program: Program, scored: list[Scored], values: list[str | None]) -> Reply:
-    semantic, steps = to_semantic(program), []
-    found = [_in_pixels(own, request.image.size) if request.image else [] for own in scored]
-    for step, written, boxes, value in zip(program, semantic, found, values, strict=True):
+def traced_steps(
+    request: Request, program: Program, scored: Sequence[Scored], results: Sequence[str | None]
+) -> list[dict[str, Any]]:
+    """The steps as the report draws them."""
+    steps = []
+    for written, own, result in zip(to_semantic(program), scored, results, strict=True):
+        boxes = _in_pixels(own, request.image.size) if request.image else []
         shown = [pair for pair in boxes[:_MOST_BOXES] if pair[1] >= _FAINTEST]
         steps.append(
             {
                 "operation": f"{written['operation']} {written['argument']}".rstrip(" ?"),
                 "boxes": [box for box, _ in shown],
                 "scores": [round(score, 3) for _, score in shown],
-                "result": None if step.op in YIELDS_OBJECTS else value or ABSTAINED,
+                "result": result,
             }
         )
-    attention = tuple(found[-1]) if request.image else None
-    return Reply(values[-1] or ABSTAINED, attention=attention, trace={"program": semantic, "steps": steps})
+    return steps
+
+
+def _reply(request: Request, program: Program, scored: list[Scored], values: list[str | None]) -> Reply:
+    results = [
+        None if step.op in YIELDS_OBJECTS else value or ABSTAINED
+        for step, value in zip(program, values, strict=True)
+    ]
+    trace = {"program": to_semantic(program), "steps": traced_steps(request, program, scored, results)}
+    attention = tuple(_in_pixels(scored[-1], request.image.size)) if request.image else None
+    return Reply(values[-1] or ABSTAINED, attention=attention, trace=trace)
 
 
 def _in_pixels(scored: Scored, size_wh: tuple[int, int]) -> Scored:

@@ -80,6 +80,8 @@ class _Variant:
 
 
 class SymbolicMachine(_Variant):
+    takes_region_requests = True
+
     def __init__(self, checkpoint: str, settings: ModelSettings) -> None:
         check_kind(checkpoint, ["grm"])
         super().__init__(checkpoint, settings, graph="symbolic")

@@ -12,7 +12,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from perturb.errors import BadPhotoError
+from perturb.errors import BadPhotoError, InputError
 from perturb.hashing import digest, sha256
 from perturb.imaging.arrays import Rgb
 from perturb.imaging.remembered import cache_folder
@@ -21,7 +21,9 @@ from perturb.settings import Compute, Limits
 from perturb.sources.images import decode_rgb, read_bytes
 from perturb.store.folder import Folder
 from vqa_models.protocol import Request
+from vqa_models.regions import RegionRequest, noise_like
 from vqa_models.training.backbone import backbone_revision, feature_maps
+from vqa_models.training.feature_files import FeatureFiles
 from vqa_models.training.regions import RegionFinder, cell_boxes, pool_boxes
 from vqa_models.training.settings import VisionSettings
 
@@ -58,12 +60,19 @@ class Features:
         self._hashes: dict[ImageRef, str] = {}
         self._held: dict[str, Sight] = {}
         self._held_bytes = 0
+        self._files = None
+        if settings.files and settings.layout != "blind":
+            if settings.layout != "regions":
+                raise InputError("vision.files holds regions. Set vision.layout=regions, or leave it out.")
+            self._files = FeatureFiles(settings.files, Folder(cache_folder(self._compute)) / "offsets")
 
     @cached_property
     def revisions(self) -> dict[str, str]:
         """The weights that the features come from."""
         if self.settings.layout == "blind":
             return {}
+        if self._files:
+            return {"files": f"{self.width} features a region"}
         found = {"backbone": backbone_revision(self.settings.backbone)}
         return found | ({"detector": self._finder.revision} if self.settings.layout == "regions" else {})
 
@@ -71,16 +80,27 @@ class Features:
     def width(self) -> int:
         if self.settings.layout == "blind":
             return 1
+        if self._files:
+            return self._files.width
         return self._sight("blank", lambda: np.zeros((64, 64, 3), np.uint8)).vectors.shape[1]
 
     def as_grid(self) -> "Features":
         """The same backbone's cells."""
+        if self._files:
+            raise InputError("This model needs a backbone's grid, which vision.files lacks. Leave it out.")
         kept = self.settings.model_dump(include={"backbone", "size", "stage"})
         return Features(VisionSettings(**kept), self._device, self._compute.cache)
 
     def of_file(self, ref: ImageRef) -> Sight:
         if self.settings.layout == "blind":
             return self._nothing
+        if self._files:
+            if ref.row is not None:
+                raise BadPhotoError(
+                    f"{ref.path} holds pictures without file names, which vision.files cannot be matched "
+                    "to. Give photos as files, and no --dataset."
+                )
+            return self._from_files(self._files, ref.member or ref.path)
         if ref not in self._hashes:
             self._hashes[ref] = sha256(read_bytes(ref))
         return self._sight(self._hashes[ref], lambda: _decoded(read_bytes(ref), ref))
@@ -90,8 +110,16 @@ class Features:
         if request.image is None or self.settings.layout == "blind":
             return self._nothing
         image = request.image
+        if self._files:
+            if not isinstance(request, RegionRequest):
+                raise InputError(
+                    "The checkpoint reads its regions from files, so it cannot see an edited picture. "
+                    "Add --set regions=drop or --set regions=random."
+                )
+            return self._altered(self._from_files(self._files, request.photo_id), request)
         key = request.image_sha256 or digest(sha256(image.tobytes()), image.size)
-        return self._sight(key, lambda: np.array(image))
+        sight = self._sight(key, lambda: np.array(image))
+        return self._altered(sight, request) if isinstance(request, RegionRequest) else sight
 
     def prepare(self, refs: Iterable[ImageRef], advance: Callable[[int], None]) -> dict[ImageRef, str]:
         """Fill the cache. Returns each unusable picture with the reason."""
@@ -99,10 +127,13 @@ class Features:
         waiting: dict[str, Rgb] = {}
         for ref in refs if self.settings.layout != "blind" else ():
             try:
-                content = read_bytes(ref)
-                key = self._hashes[ref] = sha256(content)
-                if key not in self._held and not self._folder.exists(_file_name(key)):
-                    waiting[key] = _decoded(content, ref)
+                if self._files:
+                    self._hashes[ref] = sha256(self.of_file(ref).vectors.numpy().tobytes())
+                else:
+                    content = read_bytes(ref)
+                    key = self._hashes[ref] = sha256(content)
+                    if key not in self._held and not self._folder.exists(_file_name(key)):
+                        waiting[key] = _decoded(content, ref)
             except BadPhotoError as error:
                 unusable[ref] = str(error)
             if len(waiting) == _PICTURES_AT_ONCE:
@@ -127,7 +158,7 @@ class Features:
     @cached_property
     def _folder(self) -> Folder:
         names = self._finder.names if self.settings.layout == "regions" else ()
-        identity = digest(self.settings.model_dump(), self.revisions, names)[:16]
+        identity = digest(self.settings.model_dump(exclude={"files"}), self.revisions, names)[:16]
         return Folder(cache_folder(self._compute)) / "features" / identity
 
     def _sight(self, key: str, read: Callable[[], Rgb]) -> Sight:
@@ -136,6 +167,23 @@ class Features:
         with suppress(OSError, SafetensorError):
             return self._hold(key, Sight(**load(self._folder.read(_file_name(key)))))
         return self._look({key: read()})[key]
+
+    def _from_files(self, files: FeatureFiles, photo: str) -> Sight:
+        if photo in self._held:
+            return self._held[photo]
+        vectors, boxes = (torch.tensor(one[: self.settings.max_regions]) for one in files.of(photo))
+        return self._hold(photo, Sight(vectors.half(), boxes.float()))
+
+    def _altered(self, sight: Sight, request: RegionRequest) -> Sight:
+        """Noise replaces a grid too, but only regions can be dropped. Our whole-picture region stays."""
+        if request.survivors is None:
+            noise = noise_like(sight.vectors.float().numpy(), request.id)
+            return Sight(torch.from_numpy(noise).half(), sight.boxes)
+        if self.settings.layout != "regions" or request.image is None:
+            return sight
+        stays = torch.tensor(request.survivors((sight.boxes * torch.tensor(request.image.size * 2)).tolist()))
+        stays[0] |= self._files is None
+        return Sight(sight.vectors[stays], sight.boxes[stays]) if stays.any() else self._nothing
 
     def _hold(self, key: str, sight: Sight) -> Sight:
         if self._held_bytes < _MEMORY_BYTES:

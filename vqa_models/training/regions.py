@@ -13,6 +13,9 @@ from perturb.meaning.lexicon_files import load_lexicon
 from perturb.settings import Compute, DetectorSettings
 from vqa_models.training.settings import VisionSettings
 
+GEOMETRY = 8
+"""The width of `box_geometry`."""
+
 _LONG_SIDE = 640
 
 
@@ -40,6 +43,13 @@ class RegionFinder:
 def cell_boxes(rows: int, columns: int) -> Tensor:
     corners = [(x, y, x + 1, y + 1) for y in range(rows) for x in range(columns)]
     return torch.tensor(corners, dtype=torch.float32) / torch.tensor([columns, rows] * 2)
+
+
+def box_geometry(boxes: Tensor) -> Tensor:
+    """Corners, centre and log sides, each spread over a few units."""
+    corners = 8 * boxes - 4
+    sides = (boxes[..., 2:] - boxes[..., :2]).clamp(min=0.01)
+    return torch.cat([corners, corners[..., :2] + corners[..., 2:], 4 * (4 * sides).log()], -1)
 
 
 def pool_boxes(grid: Tensor, boxes: Tensor) -> Tensor:

@@ -30,6 +30,7 @@ class VisionSettings(Section):
     detector: str = "google/owlvit-base-patch32"
     classes: tuple[str, ...] = ()
     max_regions: int = Field(default=36, ge=1)
+    files: str | None = None
 
 
 class TaskConfig(Section):

@@ -1,1 +1,1 @@
-"""The trainable VQA classifiers: SAVQA, Bottom-Up and CNN-LSTM."""
+"""The trainable VQA classifiers: SAVQA, Bottom-Up, CNN-LSTM, LCGN, MMN and LXMERT."""

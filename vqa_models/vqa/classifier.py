@@ -81,9 +81,7 @@ class Classifier(Task):
         }
 
     def forward(self, batch: Batch) -> Mapping[str, Tensor]:
-        scores, credit = self.scores(batch)[0], batch["credit"]
-        accuracy = 100 * credit.gather(1, scores.argmax(1, keepdim=True)).mean()
-        return {"loss": self.loss(scores, credit), "accuracy": accuracy}
+        return self._measures(self.scores(batch)[0], batch["credit"])
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
         sights = [self.features.of_request(request) for request in requests]
@@ -92,6 +90,10 @@ class Classifier(Task):
         scores, attention = self.scores(self.on_device(batch))
         weights = [None] * len(requests) if attention is None else attention.tolist()
         return list(map(self._reply, requests, scores.cpu(), sights, weights))
+
+    def _measures(self, scores: Tensor, credit: Tensor) -> dict[str, Tensor]:
+        accuracy = 100 * credit.gather(1, scores.argmax(1, keepdim=True)).mean()
+        return {"loss": self.loss(scores, credit), "accuracy": accuracy}
 
     def _inputs(self, questions: Sequence[str], sights: Sequence[Sight]) -> dict[str, Tensor]:
         return {"words": self.words.encode(questions, self.config.longest_question), **stacked(sights)}
@@ -119,3 +121,8 @@ class Classifier(Task):
         )
         ranks = (values[None] > values[:, None]).sum(1) + ((values[None] == values[:, None]).sum(1) + 1) / 2
         return Reply(best, ranks=tuple(ranks.tolist()), attention=attention)
+
+
+def check_heads(hidden: int, heads: int) -> None:
+    if hidden % heads:
+        raise InputError(f"hidden={hidden} cannot be shared among heads={heads}. Make it a multiple.")

@@ -15,7 +15,7 @@ from vqa_models.training.words import PAD
 from vqa_models.vqa.classifier import Classifier, ClassifierConfig
 
 Presets = Mapping[str, Mapping[str, object]]
-_SMALL = {
+SMALL = {
     "embedding": 32,
     "hidden": 64,
     "dropout": 0.1,
@@ -45,7 +45,7 @@ class QuestionEncoder(nn.Module):
         return states[torch.arange(len(words)), (words != PAD).sum(1) - 1]
 
 
-def _attend(logits: Tensor, batch: Batch) -> Tensor:
+def attend(logits: Tensor, batch: Batch) -> Tensor:
     return logits.squeeze(-1).masked_fill(~batch["present"], -torch.inf).softmax(1)
 
 
@@ -59,7 +59,7 @@ class StackedAttention(Classifier):
     """Yang et al. 2016: each hop attends over the grid, and adds what it finds to the query."""
 
     Config = StackedAttentionConfig
-    presets: ClassVar[Presets] = {"paper": {}, "small": _SMALL | {"attention": 32}}
+    presets: ClassVar[Presets] = {"paper": {}, "small": SMALL | {"attention": 32}}
 
     def __init__(self, config: StackedAttentionConfig, vocabulary: Vocabulary, features: Features) -> None:
         super().__init__(config, vocabulary, features)
@@ -80,7 +80,7 @@ class StackedAttention(Classifier):
         cells = torch.tanh(self.project(self.standardise(batch["vectors"])))
         query, weights = self.question(batch["words"]), None
         for keys, queries, relevance in zip(self.keys, self.queries, self.relevance, strict=True):
-            weights = _attend(relevance(torch.tanh(keys(cells) + queries(query)[:, None])), batch)
+            weights = attend(relevance(torch.tanh(keys(cells) + queries(query)[:, None])), batch)
             query = query + (weights[:, None] @ cells)[:, 0]
         return self.classify(query), weights
 
@@ -109,7 +109,7 @@ class BottomUp(Classifier):
     """Anderson et al. 2018: one attention over detected regions, and a sigmoid for each answer."""
 
     Config = BottomUpConfig
-    presets: ClassVar[Presets] = {"paper": {}, "small": _SMALL | {"vision.max_regions": 12}}
+    presets: ClassVar[Presets] = {"paper": {}, "small": SMALL | {"vision.max_regions": 12}}
 
     def __init__(self, config: BottomUpConfig, vocabulary: Vocabulary, features: Features) -> None:
         super().__init__(config, vocabulary, features)
@@ -125,7 +125,7 @@ class BottomUp(Classifier):
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
         regions, question = self.standardise(batch["vectors"]), self.question(batch["words"])
         pairs = torch.cat([regions, question[:, None].expand(-1, regions.shape[1], -1)], dim=-1)
-        weights = _attend(self.relevance(pairs), batch)
+        weights = attend(self.relevance(pairs), batch)
         return self.classify(self.asked(question) * self.seen((weights[:, None] @ regions)[:, 0])), weights
 
     def loss(self, scores: Tensor, credit: Tensor) -> Tensor:
@@ -143,7 +143,7 @@ class CnnLstm(Classifier):
     """Antol et al. 2015: the product of one vector for the question and one for the picture."""
 
     Config = CnnLstmConfig
-    presets: ClassVar[Presets] = {"paper": {}, "small": _SMALL | {"layers": 1}}
+    presets: ClassVar[Presets] = {"paper": {}, "small": SMALL | {"layers": 1}}
 
     def __init__(self, config: CnnLstmConfig, vocabulary: Vocabulary, features: Features) -> None:
         super().__init__(config, vocabulary, features)

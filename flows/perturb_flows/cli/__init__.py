@@ -11,6 +11,7 @@ from perturb.errors import InputError, RunError
 from perturb_flows.cli import (
     build,
     demo,
+    diagnose,
     dialog,
     evaluate,
     export,
@@ -57,6 +58,7 @@ app.command()(evaluate.evaluate)
 app.command()(score.score)
 app.command()(score.compare)
 app.command()(train.train)
+app.command()(diagnose.diagnose)
 app.command()(grm.ablate)
 app.command()(grm.failures)
 app.command()(dialog.dialog)

@@ -10,6 +10,8 @@ Dataset = Annotated[str, typer.Argument(metavar="DIR", help="A dataset built fro
 SceneGraphs = Annotated[
     str | None, typer.Option(metavar="FILE", help="The dataset's scene graphs, if they have moved.")
 ]
+Limit = Annotated[int | None, typer.Option(min=1, help="Ask about this many photos.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier answers.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _COLUMNS = {
@@ -30,8 +32,8 @@ def ablate(
         str | None, typer.Option(metavar="DIR", help="One trained with --set teacher_forcing=false.")
     ] = None,
     scene_graphs: SceneGraphs = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Ask about this many photos.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier answers.")] = False,
+    limit: Limit = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare the Graph Reasoning Machine with its ablations."""

@@ -97,7 +97,8 @@ class OnRegions:
         if not (self._checkpoint or (hasattr(model, "regions") and hasattr(model, "answer_from_regions"))):
             raise InputError(
                 f"regions={mode} needs a checkpoint with vision.layout=regions, or a model with the methods "
-                "`regions` and `answer_from_regions`. See docs/gqa.md, or leave the setting out to edit pixels."
+                "`regions` and `answer_from_regions`. "
+                "See docs/gqa.md, or leave the setting out to edit pixels."
             )
         self.batch_size = getattr(self._checkpoint, "batch_size", None)
         self.answer_vocabulary = getattr(self._checkpoint, "answer_vocabulary", None)

@@ -30,7 +30,7 @@ def check_masker(recipe: Recipe) -> None:
     if not model:
         raise InputError(f"The vqs masker needs weights. {_REMEDY}")
     if (kind := checkpoints.read_card(Path(model)).model) != "vqs":
-        raise InputError(f"{model} holds a {kind} model. {_REMEDY}")
+        raise InputError(f"{model} holds a model of another kind, {kind}. {_REMEDY}")
     if not Path(model, checkpoints.WEIGHTS_FILE).is_file():
         raise InputError(f"{model}: its training did not finish. Resume it with `perturb train`.")
 

@@ -17,6 +17,7 @@ from perturb_flows.cli import (
     export,
     fetch,
     grm,
+    models,
     publish,
     pull,
     report,
@@ -52,8 +53,7 @@ def _options(
 app.command()(demo.demo)
 app.command()(build.build)
 app.command()(verify.verify)
-
-
+app.command()(models.models)
 app.command()(evaluate.evaluate)
 app.command()(score.score)
 app.command()(score.compare)

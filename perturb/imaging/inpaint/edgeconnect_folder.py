@@ -39,8 +39,10 @@ def open_weights_folder(model: str | None) -> WeightsFolder:
         card = json.loads((path / "config.json").read_bytes())
         kind, config = card["model"], card["config"]
         if kind != "edgeconnect":
-            raise InputError(f"{model} holds a {kind} model. {REMEDY}")
+            raise InputError(f"{model} holds a model of another kind, {kind}. {REMEDY}")
         folder = WeightsFolder(path, False, int(config["vision"]["size"]), float(config["sigma"]))
+    except InputError:
+        raise
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{model}: its config.json is not an EdgeConnect checkpoint's. {REMEDY}") from error
     if not (path / TRAINED_FILE).is_file():

@@ -9,7 +9,7 @@ from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.inpaint.plain import Blur, blur_into
 from perturb.imaging.inpaint.surroundings import enclosed_parts
 
-_PATCH_RADIUS = 2
+PATCH_RADIUS = 2
 _MIN_SOURCE_PATCHES = 64
 _SEED = 0
 
@@ -28,10 +28,10 @@ class PatchMatch:
             return Blur().fill(image, hole, avoid)
         enclosed = enclosed_parts(hole, avoid)
         patchmatch.set_random_seed(_SEED)  # The seed is global, so other code may have changed it.
-        filled = patchmatch.inpaint(image, hole, global_mask=avoid | enclosed, patch_size=_PATCH_RADIUS)
+        filled = patchmatch.inpaint(image, hole, global_mask=avoid | enclosed, patch_size=PATCH_RADIUS)
         return blur_into(filled, enclosed, ~hole)
 
 
 def _whole_patches(source: Mask) -> int:
-    patch = np.ones((2 * _PATCH_RADIUS + 1,) * 2, np.uint8)
+    patch = np.ones((2 * PATCH_RADIUS + 1,) * 2, np.uint8)
     return cv2.countNonZero(cv2.erode(source.astype(np.uint8), patch, borderValue=(0,)))

@@ -53,8 +53,11 @@ def test_no_picture_no_detections_and_unknown_words_get_a_reply(trained, name):
 
 
 @pytest.mark.parametrize("name", [*NETWORKS, "bottom-up", "grm"])
-def test_regions_are_dropped_or_randomised_for_each_request_of_one_picture(trained, photos, name):
-    model, plain = load_model(trained(name), ModelSettings(attention=True)), requests_about(photos[:1])[0]
+def test_regions_are_dropped_or_randomised_for_each_request_of_one_picture(trained, photos, tmp_path, name):
+    # GRM looks at nothing until it can write a program.
+    longer = {"training.epochs": 6, "training.batch_size": 2, "training.learning_rate": 0.02}
+    folder = trained(name, tmp_path / name, longer) if name == "grm" else trained(name)
+    model, plain = load_model(folder, ModelSettings(attention=True)), requests_about(photos[:1])[0]
     given = {"id": "1", "question": plain.question, "prompt": "", "image": plain.image, "photo_id": "1"}
     rules = (lambda boxes: [True] * len(boxes), lambda boxes: [False] * len(boxes), None)
     seen, kept, dropped, noisy = model.answer([plain, *(RegionRequest(**given, survivors=r) for r in rules)])

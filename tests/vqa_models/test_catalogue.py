@@ -1,0 +1,24 @@
+import json
+from typing import get_args
+
+import pytest
+from typer.testing import CliRunner
+
+from perturb.settings import InpainterSettings, MaskerSettings
+from perturb_flows.cli import app
+from vqa_models.training.table import TASKS
+
+
+@pytest.mark.parametrize(
+    ("use", "names"),
+    [
+        ("perturb train", TASKS),
+        ("inpainter.backend=", get_args(InpainterSettings.model_fields["backend"].annotation)),
+        ("masker.backend=", get_args(MaskerSettings.model_fields["backend"].annotation)),
+    ],
+)
+def test_everything_that_can_be_chosen_is_listed(use, names):
+    listed = json.loads(CliRunner().invoke(app, ["models", "--json"]).stdout)
+    assert {one["name"] for one in listed if one["use"].endswith(use)} == set(names)
+    text = CliRunner().invoke(app, ["models"]).stdout
+    assert all(f"  {name} " in text for name in names)

@@ -170,7 +170,7 @@ def _from_npz(arrays: Any) -> Arrays:
 def _fractions(boxes: NDArray[Any], width: float, height: float) -> NDArray[Any]:
     if min(width, height) <= 0:
         raise ValueError(f"its size is {width:g} x {height:g}")
-    return boxes / np.array([width, height] * 2, np.float32)
+    return np.asarray(boxes / np.array([width, height] * 2, np.float32))
 
 
 def _checked(features: NDArray[Any], boxes: NDArray[Any]) -> Arrays:

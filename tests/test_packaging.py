@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from perturb.records import Split
 from perturb.store.dataset import Dataset
 from tests.clusters import CHECKOUT
 
@@ -93,6 +94,7 @@ def test_the_demo_runs_from_a_wheel_and_from_a_git_url(tmp_path):
 
     assert "robustness" in run(home / "bin/perturb", "demo", **elsewhere)
     dataset, from_wheel = Dataset.open(tmp_path / "opt/out/demo"), installed_files(site)
+    assert all(dataset.manifest.parts(Split(s)) for s in ("generalizability", "robustness", "extensibility"))
     assert dataset.folder.exists("report/index.html") and dataset.folder.names("predictions")
 
     shutil.copy(CHECKOUT / ".gitignore", source)

@@ -11,6 +11,7 @@ from perturb.store.dataset import Dataset
 from perturb_flows.building import build
 
 DEMO_MODEL = "hf:HuggingFaceTB/SmolVLM-256M-Instruct"
+_DONORS = ("motorcycle_right.png", "coffee.png")
 _SCENES = ("brick.png", "grass.png", "gravel.png", "hubble_deep_field.jpg", "moon.png")
 
 
@@ -18,9 +19,12 @@ def build_demo(out: str) -> Dataset:
     annotations = Path(str(files("perturb_data") / "demo"))
     with (annotations / "questions.csv").open(encoding="utf-8") as table:
         photos = {record["image"] for record in csv.DictReader(table)}
+    donors = _gathered("donors", set(_DONORS))
+    shutil.copy(annotations / "instances_donors.json", donors)
     inputs = {
         "questions": str(annotations / "questions.csv"),
         "images": _gathered("photos", photos),
+        "objects": [donors],
         "scenes": [_gathered("scenes", set(_SCENES))],
     }
     return build(annotations / "recipe.yaml", out, inputs)

@@ -1,4 +1,4 @@
-# `gre` at a size for two cores. The photos lend each other their objects.
+# `gre` at a size for two cores. The only two objects of one class are the two views of the motorcycle.
 extends: gre
 name: demo
 classes: [motorcycle, cup, rocket, tripod]

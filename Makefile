@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test integration lint install
+.PHONY: demo test integration lint bench install
 
 demo: $(VENV)/.installed
 	$(BIN)/perturb demo
@@ -20,6 +20,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# For example: make bench BENCH="--samples DIR --device cuda masks evaluation"
+bench: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.speed $(BENCH)
 
 install: $(VENV)/.installed-dev
 

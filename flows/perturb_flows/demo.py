@@ -15,7 +15,7 @@ _DONORS = ("motorcycle_right.png", "coffee.png")
 _SCENES = ("brick.png", "grass.png", "gravel.png", "hubble_deep_field.jpg", "moon.png")
 
 
-def build_demo(out: str) -> Dataset:
+def build_demo(out: str, *, overwrite: bool = False) -> Dataset:
     annotations = Path(str(files("perturb_data") / "demo"))
     with (annotations / "questions.csv").open(encoding="utf-8") as table:
         photos = {record["image"] for record in csv.DictReader(table)}
@@ -27,7 +27,7 @@ def build_demo(out: str) -> Dataset:
         "objects": [donors],
         "scenes": [_gathered("scenes", set(_SCENES))],
     }
-    return build(annotations / "recipe.yaml", out, inputs)
+    return build(annotations / "recipe.yaml", out, inputs, overwrite=overwrite)
 
 
 def _gathered(role: str, names: set[str]) -> str:

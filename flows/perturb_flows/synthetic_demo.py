@@ -58,7 +58,12 @@ _BUILDS: dict[Layout, tuple[str, str, Mapping[str, object]]] = {
 
 
 def run_synthetic_demo(
-    out: str | os.PathLike[str], models: Sequence[Entrant] = MODELS, *, scenes: int = 1000, tested: int = 40
+    out: str | os.PathLike[str],
+    models: Sequence[Entrant] = MODELS,
+    *,
+    scenes: int = 1000,
+    tested: int = 40,
+    overwrite: bool = False,
 ) -> None:
     """Models learn from `scenes` scenes, and are tested on the edits of `tested` others."""
     start_server()
@@ -66,7 +71,7 @@ def run_synthetic_demo(
     home = Path(cache_folder(Compute()), "synthetic", f"{version('vqa-perturb')}-{scenes}-{tested}")
     world = write_world(home, train=scenes, val=tested)
     folders = {layout: Path(out, name) for layout, (name, _, _) in _BUILDS.items()}
-    rows = sum(_build(world, layout, folder) for layout, folder in folders.items())
+    rows = sum(_build(world, layout, folder, overwrite) for layout, folder in folders.items())
 
     @cache
     def photos(layout: Layout) -> Sequence[Photo]:
@@ -75,10 +80,23 @@ def run_synthetic_demo(
     for entrant in models:
         _say(f"Training {entrant.model}.")
         checkpoint = Path(out, "models", entrant.model)
-        train(entrant.model, checkpoint, photos(entrant.learns), preset="small", settings=entrant.settings)
+        train(
+            entrant.model,
+            checkpoint,
+            photos(entrant.learns),
+            preset="small",
+            settings=entrant.settings,
+            overwrite=overwrite,
+        )
         for layout in entrant.tested_on:
             with answer_progress(f"Asking {entrant.model}") as progress:
-                evaluate(folders[layout], str(checkpoint), settings={"attention": True}, progress=progress)
+                evaluate(
+                    folders[layout],
+                    str(checkpoint),
+                    settings={"attention": True},
+                    overwrite=overwrite,
+                    progress=progress,
+                )
 
     print("SYNTHETIC: these figures are about a rendered world, and say nothing of real photos.")
     print(f"All {rows:,} rows agree with the world's own state after their edit.")
@@ -89,13 +107,12 @@ def run_synthetic_demo(
     print(f"\nThe checkpoints are in {Path(out, 'models')}, and the world's files in {world.path}.")
 
 
-def _build(world: WorldFolder, layout: Layout, folder: Path) -> int:
+def _build(world: WorldFolder, layout: Layout, folder: Path, overwrite: bool) -> int:
     """Returns the number of rows."""
     _, recipe, overrides = _BUILDS[layout]
     _say(f"Building the {layout} dataset.")
-    checked = audit(
-        build(recipe, folder, {**world.overrides("val", layout), **_VARIANTS, **overrides}), world.world
-    )
+    settings = {**world.overrides("val", layout), **_VARIANTS, **overrides}
+    checked = audit(build(recipe, folder, settings, overwrite=overwrite), world.world)
     if checked.faults:
         raise RunError(
             f"{folder}: the world contradicts {len(checked.faults)} rows. The first: {checked.faults[0]}"

@@ -2,7 +2,8 @@
 
 import hashlib
 import tempfile
-from collections import Counter
+import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
@@ -64,7 +65,7 @@ class ShardWriter:
         self._spools: dict[Split | None, _Spool] = {}
         self._photos: list[ShardPhoto] = []
         self._counts: list[Counts] = []
-        self._seconds: Counter[str] = Counter()
+        self._seconds: defaultdict[str, float] = defaultdict(float)
 
     def __enter__(self) -> "ShardWriter":
         return self
@@ -88,21 +89,27 @@ class ShardWriter:
         rejects: Sequence[Reject] = (),
         seconds: Mapping[str, float] | None = None,
     ) -> None:
+        started = time.perf_counter()
         for row in rows:
             self._spool(row.split).add(row)
         for reject in rejects:
             self._spool(None).add(reject)
+        self._seconds["write"] += time.perf_counter() - started
         problem = next((reject.detail for reject in rejects if reject.reason == Reason.BAD_PHOTO), None)
         self._photos.append(ShardPhoto(id=photo_id, digest=photo_digest, rows=len(rows), problem=problem))
         self._counts.append(count_photo(questions, rows, rejects))
-        self._seconds.update(seconds or {})
+        for stage, spent in (seconds or {}).items():
+            self._seconds[stage] += spent
 
     def finish(self) -> Shard:
+        started = time.perf_counter()
+        files = [spool.stage(self._folder) for spool in self._spools.values()]
+        self._seconds["write"] += time.perf_counter() - started
         shard = Shard(
             build_key=self._build_key,
             model_revisions=self._model_revisions,
             photos=self._photos,
-            files=[spool.stage(self._folder) for spool in self._spools.values()],
+            files=files,
             counts=add_counts(self._counts),
             seconds=dict(self._seconds),
         )

@@ -1,0 +1,64 @@
+"""Evaluating SmolVLM, beside a plain transformers loop. lmms-eval 0.7.3 does not run this model unpatched."""
+
+import io
+import sys
+from collections.abc import Iterator
+
+import pyarrow.parquet as pq
+import torch
+from PIL import Image
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+from benchmarks.speed.bench import Bench, Figure, Stopwatch
+from benchmarks.speed.builds import built
+from perturb.imaging.devices import resolve_device, resolve_dtype
+from perturb.store.dataset import Dataset
+from perturb_flows.evaluating import evaluate
+from vqa_models.prompts import render_prompt, resolve_prompt
+from vqa_models.settings import ModelSettings
+
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+PHOTOS = 8
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    """Both times include loading the model."""
+    folder, watch = built(bench, "one", bench.photos), Stopwatch()
+    with watch.timing("ours"):
+        run = evaluate(folder, f"hf:{MODEL}", limit=PHOTOS, settings={"device": bench.device}, overwrite=True)
+    ours = {
+        row["id"]: row["raw"]
+        for row in pq.read_table(list(folder.glob("predictions/*/*.parquet"))).to_pylist()
+    }
+    columns = ["id", "question", "image", "image_sha256"]
+    rows = [row for row in Dataset.open(folder).table(columns).to_pylist() if row["id"] in ours]
+    with watch.timing("peer"):
+        peer = list(_plain_loop(rows, resolve_device(bench.device), watch))
+    print(
+        f"The loop spent {watch['vision']:.0f} of {watch['peer']:.0f} s in the vision tower.", file=sys.stderr
+    )
+    speed = watch["peer"] / watch["ours"]
+    same = sum(ours[row["id"]] == answer for row, answer in zip(rows, peer, strict=True))
+    pictures = len({row["image_sha256"] for row in rows})
+    yield Figure(
+        f"SmolVLM on {run.answered} rows with {pictures} pictures, beside a transformers loop",
+        f"{speed:.2f}x faster ({watch['ours'] / len(rows):.2f} s a row); {same} answers the same",
+        "2x, 98% the same",
+        speed >= 2 and same >= 0.98 * len(rows),
+    )
+
+
+@torch.inference_mode()
+def _plain_loop(rows: list[dict], device: torch.device, watch: Stopwatch) -> Iterator[str]:
+    processor = AutoProcessor.from_pretrained(MODEL, do_image_splitting=False)
+    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=resolve_dtype("auto", device)).to(device)
+    tower = model.model.vision_model
+    tower.forward = watch.timing("vision")(tower.forward)
+    for row in rows:
+        prompt = render_prompt(resolve_prompt("short"), row["question"], (), None, ())
+        turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt}]}
+        text = processor.apply_chat_template([turn], add_generation_prompt=True)
+        image = Image.open(io.BytesIO(row["image"]["bytes"])).convert("RGB")
+        inputs = processor(text=text, images=[image], return_tensors="pt").to(device, model.dtype)
+        tokens = model.generate(**inputs, max_new_tokens=ModelSettings().max_new_tokens, do_sample=False)
+        yield processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True).strip()

@@ -1,0 +1,47 @@
+"""Masks from COCO's boxes, beside segment-anything's own predictor with the same weights."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from segment_anything import SamPredictor, sam_model_registry
+from transformers import SamModel
+
+from benchmarks.speed.bench import Bench, Figure, Stopwatch
+from perturb.imaging.devices import resolve_device
+from perturb.imaging.segment import load_segmenter
+from perturb.imaging.shapes import instance_mask
+from perturb.sources.images import load_photo
+from tests.official_sam import save_official
+
+PHOTOS = 14
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    recipe = bench.recipe
+    ours = load_segmenter(recipe.segmenter, recipe.compute)
+    checkpoint = save_official(SamModel.from_pretrained(recipe.segmenter.model), bench.work / "sam.pth")
+    peer = SamPredictor(sam_model_registry["vit_b"](checkpoint).to(resolve_device(bench.device)))
+    watch, overlaps = Stopwatch(), defaultdict(list)
+    for photo in [one for one in bench.all_photos if one.instances][:PHOTOS]:
+        loaded = load_photo(photo, recipe.limits.max_pixels)
+        objects = [one for one in loaded.instances if not one.crowd]
+        boxes, masks = [one.box_xyxy for one in objects], {}
+        with watch.timing("ours"):
+            masks["ours"] = ours.segment(loaded.rgb, boxes)
+        with watch.timing("peer"):
+            peer.set_image(loaded.rgb)
+            masks["peer"] = [peer.predict(box=np.array(box), multimask_output=False)[0][0] for box in boxes]
+        truths = [instance_mask(one, loaded.rgb.shape[1::-1]) for one in objects]
+        for name, own in masks.items():
+            overlaps[name] += [
+                (a & b).sum() / max(1, (a | b).sum()) for a, b in zip(own, truths, strict=True)
+            ]
+    speed, (iou, peers_iou) = watch["peer"] / watch["ours"], map(np.mean, overlaps.values())
+    yield Figure(
+        f"masks from {len(overlaps['ours'])} boxes in {PHOTOS} photos, beside SamPredictor at 1024 px",
+        f"{speed:.1f}x faster ({watch['ours'] / PHOTOS:.1f} s a photo); "
+        f"IoU {iou:.3f} against {peers_iou:.3f}",
+        "8x, IoU within 0.03",
+        speed >= 8 and iou >= peers_iou - 0.03,
+    )

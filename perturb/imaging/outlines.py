@@ -60,10 +60,6 @@ def expand_runs(counts: str) -> list[int]:
     return runs
 
 
-def rle_area(rle: Rle) -> int:
-    return int(coco_mask.area(_to_coco(rle)))
-
-
 def mask_box(mask: Mask) -> Box:
     """The tight box, whose far edges are exclusive. An empty mask gives zeros."""
     columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))

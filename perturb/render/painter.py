@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from perturb.banks.bank import Bank
 from perturb.edits.layout import Layout
@@ -50,6 +51,7 @@ class Painter:
         self._greyscale = looks.is_greyscale(photo)
         self.mask = lru_cache(maxsize=64)(lambda instance: instance_mask(instance, layout.size_wh))
         self._emptied = cache(self._empty)
+        self._opacity = lru_cache(maxsize=4)(self._closed_opacity)
         self._sharpness = cache(lambda target: looks.sharpness(photo, self.mask(target)))
 
     def union(self, instances: Objects) -> Mask:
@@ -139,6 +141,9 @@ class Painter:
             backdrop = looks.relit(backdrop, looks.brightness(backdrop), self._brightness)
         if self._greyscale:
             backdrop = looks.to_greyscale(backdrop)
-        # Closed, so that no scene shows in the seams between neighbouring outlines.
-        opacity = overlay.soft_edge(grown(grown(self.union(edit.keep), 2), -2).astype(np.uint8) * 255)
+        opacity = self._opacity(edit.keep)
         return Picture(overlay.blend(self.photo, backdrop, opacity), opacity < 1)
+
+    def _closed_opacity(self, keep: Objects) -> NDArray[np.float32]:
+        """Closed, so that no scene shows in the seams between neighbouring outlines."""
+        return overlay.soft_edge(grown(grown(self.union(keep), 2), -2).astype(np.uint8) * 255)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from perturb.imaging.outlines import expand_runs, mask_box, rle_area, runs_to_rle, to_mask, to_rle
+from perturb.imaging.outlines import expand_runs, mask_box, runs_to_rle, to_mask, to_rle
 from perturb.records import Polygons
 
 
@@ -12,7 +12,6 @@ def test_a_mask_survives_encoding(mask):
     rle = to_rle(mask)
     assert rle.size_wh == mask.shape[::-1]
     assert runs_to_rle(expand_runs(rle.counts), rle.size_wh) == rle
-    assert rle_area(rle) == mask.sum()
     assert np.array_equal(to_mask(rle, rle.size_wh), mask)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from perturb.errors import BadPhotoError, InputError
-from perturb.imaging.outlines import rle_area
+from perturb.imaging.outlines import to_mask
 from perturb.settings import Inputs
 from perturb.sources import json_files
 from perturb.sources.images import load_photo
@@ -46,7 +46,10 @@ def test_vqa_with_instances(vqa):
     assert (question.id, question.answers, question.options) == ("420", ("dog", "pup"), ("dog", "cat"))
     assert (first.id, first.size_wh, first.license) == ("42", (40, 20), "https://example.org/by")
     assert first.annotated_classes == {"cat", "dog", "cup"}
-    assert [(i.name, i.crowd, i.box_xyxy, rle_area(i.outline)) for i in load_photo(first, 800).instances] == [
+    assert [
+        (i.name, i.crowd, i.box_xyxy, to_mask(i.outline, i.outline.size_wh).sum())
+        for i in load_photo(first, 800).instances
+    ] == [
         ("dog", False, (4, 2, 14, 8), 60),
         ("cat", True, (38, 0, 40, 20), 40),
     ]

@@ -20,7 +20,14 @@ from tests.datasets import make_row, write_dataset
 
 COLOURS, PETS = ["red", "green", "blue"], ["cat", "dog", "fish"]
 ANSWERS = [*COLOURS, *PETS, "yes", "no"]
-QUICK = {"vision.backbone": "pixels", "vision.size": 32, "training.epochs": 8, "machine.device": "cpu"}
+QUICK = {
+    "vision.backbone": "pixels",
+    "vision.size": 32,
+    "training.epochs": 8,
+    "training.validation_share": 0,  # Ten dialogs are all right by luck before the model has learned.
+    "machine.device": "cpu",
+    "machine.threads": 1,
+}
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -14,6 +14,7 @@ _PUBLIC = {
     "compare": "perturb.metrics.score",
     "execute_program": "perturb.meaning.programs.executor",
     "fetch": "perturb.transfer.fetch.fetching",
+    "graded_table": "perturb.metrics.grading",
     "list_flips": "perturb.metrics.breakdown",
     "load_recipe": "perturb.recipes",
     "publish": "perturb.transfer.publishing",

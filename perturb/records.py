@@ -10,6 +10,8 @@ from typing import Any
 
 Box = tuple[float, float, float, float]
 
+PROBE_PREFIX = "probe-"  # Of a probe's source id, by which its rejects are known.
+
 
 class Split(StrEnum):
     ORIGINAL = "original"

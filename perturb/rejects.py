@@ -44,15 +44,15 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large", "plan", "The edit would leave a hole too large to fill, or no scene to swap."
     OCCLUDED = "occluded", "plan", "The object is in pieces, or entangled with another."
     NOTHING_TO_REMOVE = "nothing_to_remove", "plan", "No unrelated object can be removed."
+    NO_SUBJECT = "no_subject", "plan", "The photo has no clear object to probe. People do not count."
     NO_DONOR = "no_donor", "plan", "No cut-out satisfies the question and fits the place."
     NO_SCENE = "no_scene", "plan", "Every scene could bring a rival answer."
 
-    NO_ROOM = "no_room", "render", "There is no place for the new object or the control's hole."
+    BAD_FILL = "bad_fill", "render", "The fill is blank, or is the old object still."
 
     STILL_DETECTED = "still_detected", "check", "A class that should be gone is detected after the edit."
     NOT_VISIBLE = "not_visible", "check", "The pasted or kept object is hidden or not recognised."
     KEPT_DAMAGED = "kept_damaged", "check", "The edit touched something that had to be kept."
-    BAD_FILL = "bad_fill", "check", "The fill is blank, or is the old object still."
     UNBALANCED_PROBE = "unbalanced_probe", "check", "Too few rows give the probe another answer."
 
 

@@ -38,7 +38,7 @@ def write_answered(path, photos=12):
     ]
     rejects = [
         Reject("unread", "photo-0", None, Reason.UNKNOWN_WORD, "zebu", question=FORMULA),
-        Reject("crowded", "photo-0", None, Reason.NO_ROOM, question=MARKUP),
+        Reject("crowded", "photo-0", None, Reason.BAD_FILL, question=MARKUP),
         Reject("hidden", "photo-0", None, Reason.NOT_VISIBLE),
         Reject("0", "photo-0", "robustness", Reason.NOT_VISIBLE),
     ]

@@ -20,8 +20,7 @@ def build_summary(dataset: Dataset) -> str:
         text_table(["split", *(f"{origin} rows" for origin in Origin)], rows),
         _yield_table(counts),
         rejects_table(counts.rejects),
-        f"{counts.questions_with_rows:,} of {counts.questions:,} questions on {counts.photos:,} photos "
-        f"have rows.\n{counts.total_rows:,} rows ({size_text(size)}) are in {dataset.folder}",
+        f"{counts.coverage}\n{counts.total_rows:,} rows ({size_text(size)}) are in {dataset.folder}",
     ]
     return "\n\n".join(filter(None, sections))
 

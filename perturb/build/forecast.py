@@ -55,4 +55,4 @@ def forecast(recipe: Recipe, photos: Sequence[Photo]) -> Forecast:
 
 
 def _depends_on_objects(reject: Reject) -> bool:
-    return reject.reason in (Reason.MENTION_NOT_FOUND, Reason.NOTHING_TO_REMOVE)
+    return reject.reason in (Reason.MENTION_NOT_FOUND, Reason.NOTHING_TO_REMOVE, Reason.NO_SUBJECT)

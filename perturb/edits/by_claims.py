@@ -47,7 +47,10 @@ class ClaimsPlanner:
                 else:
                     yield from drafted
         if self._recipe.probes:
-            yield from Prober(photo.id, layout, casting, self._recipe).rows()
+            prober = Prober(photo.id, layout, casting, self._recipe)
+            yield from (probes := prober.rows())
+            if not (probes or photo.questions):
+                yield prober.no_subject()
 
     def claims(self, question: Question) -> Claims | Refusal:
         if (share := self._agreement(question)) < self._recipe.limits.min_agreement:

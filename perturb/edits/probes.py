@@ -11,7 +11,8 @@ from perturb.edits.replacement import new_classes, plan_replacement
 from perturb.edits.sites import every_instance
 from perturb.imaging.shapes import cut_by_frame
 from perturb.meaning.claims import Ask, Claims, Mention, Refusal
-from perturb.records import Instance, Origin, Question, Split
+from perturb.records import PROBE_PREFIX, Instance, Origin, Question, Split
+from perturb.rejects import Reason, Reject
 from perturb.settings import Recipe
 
 _SUBJECTS = 2
@@ -35,6 +36,10 @@ class Prober:
             names = [name for name in names if name in map(self.layout.lexicon.class_of, self.recipe.classes)]
         subjects = [rows for name in names if (rows := list(self._about(name)))]
         return [row for rows in subjects[:_SUBJECTS] for row in rows]
+
+    def no_subject(self) -> Reject:
+        found = ", ".join(sorted({instance.name for instance in self.layout.instances})) or "nothing"
+        return Reject(PROBE_PREFIX + self.photo_id, self.photo_id, None, Reason.NO_SUBJECT, f"found {found}")
 
     def _about(self, name: str) -> Iterator[PlannedRow]:
         lexicon = self.layout.lexicon
@@ -130,6 +135,5 @@ class Prober:
         return self._question(f"any-{name}", f"{phrase} in the picture?", (answer,))
 
     def _question(self, key: str, text: str, answers: tuple[str, ...]) -> Question:
-        return Question(
-            f"probe-{self.photo_id}-{key.replace(' ', '_')}", text, answers[0], answers, Origin.PROBE
-        )
+        source_id = f"{PROBE_PREFIX}{self.photo_id}-{key.replace(' ', '_')}"
+        return Question(source_id, text, answers[0], answers, Origin.PROBE)

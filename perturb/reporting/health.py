@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from perturb.records import Origin
+from perturb.records import PROBE_PREFIX, Origin
 from perturb.rejects import Reason
 from perturb.reporting.results import Results
 from perturb.reporting.tables import Cell, Table
@@ -18,7 +18,6 @@ STAGES = ("read", "planned", "rendered", "kept")
 
 _EXAMPLES = 3
 _SEARCHED_FOR_EXAMPLES = 500
-_PROBE_PREFIX = "probe-"
 _REASONS = {str(reason): reason for reason in Reason}
 
 
@@ -54,7 +53,7 @@ class Health:
 
 def health(dataset: Dataset) -> Health:
     rejects, rows = dataset.rejects(), dataset.table(["image_id", "source_id", "origin"])
-    of_probes = pc.starts_with(pc.field("source_id"), _PROBE_PREFIX)
+    of_probes = pc.starts_with(pc.field("source_id"), PROBE_PREFIX)
     funnels = {}
     for origin, own in ((Origin.ASKED, ~of_probes), (Origin.PROBE, of_probes)):
         kept, refused = rows.filter(pc.field("origin") == str(origin)), rejects.filter(own)

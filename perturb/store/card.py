@@ -34,8 +34,7 @@ def card_text(manifest: Manifest) -> str:
         "",
         _INTRODUCTION.format(split=manifest.splits[-1]),
         "",
-        f"Of {counts.questions:,} questions on {counts.photos:,} photos, "
-        f"{counts.questions_with_rows:,} have rows.",
+        counts.coverage,
         "",
         "| split | asked rows | probe rows |",
         "|---|--:|--:|",

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from perturb.records import Origin, Split
+from perturb.records import PROBE_PREFIX, Origin, Split
 from perturb.rejects import Reason, Reject
 from perturb.store.schema import Row
 
@@ -36,6 +36,13 @@ class Counts(BaseModel):
     def total_rows(self) -> int:
         return sum(sum(origins.values()) for origins in self.rows.values())
 
+    @property
+    def coverage(self) -> str:
+        if not self.questions:
+            return f"The {self.photos:,} photos came without questions, so every row is a probe."
+        asked = f"{self.questions:,} questions on {self.photos:,} photos"
+        return f"{self.questions_with_rows:,} of {asked} have rows."
+
 
 def count_photo(questions: int, rows: Sequence[Row], rejects: Sequence[Reject]) -> Counts:
     counts = Counts(
@@ -59,7 +66,7 @@ def count_photo(questions: int, rows: Sequence[Row], rejects: Sequence[Reject]) 
     # A question that lost one variant and kept another was not refused.
     settled = {(split, source_id) for _, split, source_id in made}
     settled |= {(row.split, row.source_id) for row in rows}
-    for reject in rejects:
+    for reject in (one for one in rejects if not one.source_id.startswith(PROBE_PREFIX)):
         if reject.split and (reject.split, reject.source_id) not in settled:
             settled.add((reject.split, reject.source_id))
             cell(reject.target_class, reject.split).refused += 1

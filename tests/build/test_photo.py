@@ -9,6 +9,7 @@ from perturb.build.photo import build_photo
 from perturb.imaging.inpaint import Filled
 from perturb.records import ImageRef, Origin, Split
 from perturb.rejects import Reason
+from perturb.store.counts import count_photo
 from tests import toys
 
 DOG = ("dog", (40, 90, 140, 180))
@@ -93,6 +94,23 @@ def test_an_instance_that_the_annotations_missed_stops_the_edit(studio, tmp_path
     result = studio.build("photos", subject)
     assert not result.rows
     assert Reason.UNMARKED_INSTANCE in {reject.reason for reject in result.rejects}
+
+
+def test_a_photo_without_questions_or_probes_says_what_was_found(studio, tmp_path):
+    speck = ("bottle", (240, 30, 246, 36))
+    result = studio.build("photos", toys.photo(tmp_path, "bare", [speck], []))
+    assert not result.rows
+    assert [(one.reason, one.detail) for one in result.rejects] == [(Reason.NO_SUBJECT, "found bottle")]
+    probed = studio.build("photos", toys.photo(tmp_path, "dog", [DOG], []))
+    assert probed.rows and Reason.NO_SUBJECT not in {one.reason for one in probed.rejects}
+
+
+def test_a_refused_probe_is_not_counted_among_the_asked_questions(studio, tmp_path, monkeypatch):
+    workshop = studio.workshop("removal")
+    monkeypatch.setattr(workshop, "fill", lambda image, mask, *_: Filled(image * ~mask[..., None], mask))
+    result = build_photo(toys.photo(tmp_path, "dog", [DOG], []), workshop)
+    counts = count_photo(0, result.rows, result.rejects)
+    assert counts.rejects["bad_fill"] and not counts.yields
 
 
 def test_a_scene_with_a_rival_answer_is_used_only_where_it_is_none(studio, subject):

@@ -68,7 +68,7 @@ def test_a_question_counts_at_the_furthest_stage_that_it_reached(page):
     counts = {"read": "15", "planned": "14", "rendered": "13", "kept": "12"}
     assert table(page, "yield") == [{"questions": "asked questions", **counts}]
     examples = {row["reason"]: row["example"] for row in table(page, "rejects")}
-    assert examples == {"no_room": MARKUP, "unknown_word": f"'{FORMULA}", "not_visible": "Question hidden"}
+    assert examples == {"bad_fill": MARKUP, "unknown_word": f"'{FORMULA}", "not_visible": "Question hidden"}
 
 
 def test_flips_lead_the_gallery(page):

@@ -8,7 +8,6 @@ from typing import Any
 
 from perturb.errors import InputError
 
-ANYTHING = "_"
 SCENE = "scene"
 SAME = "same "
 

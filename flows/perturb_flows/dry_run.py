@@ -57,6 +57,7 @@ def _notes(recipe: Recipe, photos: Sequence[Photo], expected: Forecast) -> list[
         f"Estimated time on one CPU core: {duration}, before downloads, the banks and the checks.",
     ]
     if expected.photos_needing_detector:
+        notes = notes if expected.pictures else notes[-1:]  # Zeros would read as a forecast.
         notes.append(
             f"{expected.photos_needing_detector:,} photos have no annotations: their rows are not known "
             "until the detector has run."

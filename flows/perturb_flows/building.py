@@ -33,7 +33,7 @@ T = TypeVar("T")
 # A small build is cut into this many tasks, whatever the number of workers.
 SMALL_BUILD_TASKS = 32
 MAX_TASK_ITEMS = 64
-_NOT_MODELS = {FORMAT, "lexicon"}
+_NOT_MODELS = {FORMAT, "lexicon", "gqa_lexicon"}
 _LIBRARIES = ("numpy", "opencv-python-headless", "pillow", "pyarrow", "torch", "transformers")
 
 

@@ -8,10 +8,11 @@ from PIL import Image
 from perturb.build.forecast import Forecast, forecast
 from perturb.errors import BadPhotoError
 from perturb.records import Photo, Split
+from perturb.reporting import words
 from perturb.settings import Recipe
 from perturb.sources.images import read_bytes
 from perturb_flows.stages import Stages
-from perturb_flows.summary import rejects_table, size_text, text_table
+from perturb_flows.summary import rejects_table, text_table
 
 WORDS_SHOWN = 15
 PHOTOS_SAMPLED = 50
@@ -53,7 +54,7 @@ def _notes(recipe: Recipe, photos: Sequence[Photo], expected: Forecast) -> list[
     notes = [
         f"Planned: {expected.pictures:,} pictures and {expected.holes:,} holes to fill. "
         "The banks and the checks can still refuse some.",
-        f"Estimated disk use: {size_text(size)}.",
+        f"Estimated disk use: {words.size(size)}.",
         f"Estimated time on one CPU core: {duration}, before downloads, the banks and the checks.",
     ]
     if expected.photos_needing_detector:

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 LOG_EVERY_SECONDS = 15
+_PLAIN_LINES = 10
 
 
 @contextmanager
@@ -39,3 +40,21 @@ def meter(
 
         advance(0, always=not quiet)
         yield advance
+
+
+@contextmanager
+def answer_progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A `progress` for `evaluate`, on stderr: a bar on a terminal, and a few plain lines in a log."""
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    printed: set[int] = set()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if total and not console.is_terminal and (step := _PLAIN_LINES * done // total) not in printed:
+                printed.add(step)
+                console.print(f"{label}: {done} of {total} rows", markup=False)
+
+        yield show

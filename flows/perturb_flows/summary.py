@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from perturb.records import Origin, Split
 from perturb.rejects import Reason
+from perturb.reporting import words
 from perturb.store.counts import NO_CLASS, Counts
 from perturb.store.dataset import Dataset
 
@@ -20,7 +21,7 @@ def build_summary(dataset: Dataset) -> str:
         text_table(["split", *(f"{origin} rows" for origin in Origin)], rows),
         _yield_table(counts),
         rejects_table(counts.rejects),
-        f"{counts.coverage}\n{counts.total_rows:,} rows ({size_text(size)}) are in {dataset.folder}",
+        f"{counts.coverage}\n{counts.total_rows:,} rows ({words.size(size)}) are in {dataset.folder}",
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -28,10 +29,6 @@ def build_summary(dataset: Dataset) -> str:
 def rejects_table(rejects: Mapping[str, int] | Mapping[Reason, int]) -> str:
     ranked = sorted(rejects.items(), key=lambda item: (-item[1], item[0]))
     return text_table(["reject reason", "count", ""], ([r, n, Reason(r).meaning] for r, n in ranked))
-
-
-def size_text(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:

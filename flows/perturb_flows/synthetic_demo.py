@@ -19,8 +19,8 @@ from perturb.sources.photos import read_photos
 from perturb.synthetic.audit import audit
 from perturb.synthetic.folder import Layout, WorldFolder, write_world
 from perturb_flows.building import build
-from perturb_flows.cli.evaluate import answer_progress
 from perturb_flows.evaluating import evaluate
+from perturb_flows.meter import answer_progress
 from perturb_flows.runtime import start_server
 from perturb_flows.training import train
 

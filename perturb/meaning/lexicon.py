@@ -1,15 +1,13 @@
 """What the pipeline knows of things: their names, kinds, parts and look-alikes."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
 
 from perturb.hashing import digest
-
-Groups = dict[str, list[str]]
+from perturb.meaning.sections import Groups, inverted
 
 
 class Entries(BaseModel):
@@ -65,8 +63,8 @@ class Lexicon:
         self.detected = tuple(sorted(set(entries.detected)))
         self.nouns = self._index_nouns()
         self._below = {name: _reachable(name, entries.kinds) for name in entries.kinds}
-        self._above = _inverted(self._below)
-        self._hosts = _inverted(
+        self._above = inverted(self._below)
+        self._hosts = inverted(
             {
                 host: self.members_of_any([*entries.parts.get(host, ()), *entries.worn.get(host, ())])
                 for host in (*entries.parts, *entries.worn)
@@ -172,11 +170,3 @@ def _reachable(start: str, edges: Mapping[str, list[str]]) -> frozenset[str]:
         seen |= fresh
         waiting.extend(fresh)
     return frozenset(seen)
-
-
-def _inverted(groups: Mapping[str, frozenset[str]]) -> dict[str, frozenset[str]]:
-    keys: dict[str, set[str]] = defaultdict(set)
-    for key, values in groups.items():
-        for value in values:
-            keys[value].add(key)
-    return {value: frozenset(found) for value, found in keys.items()}

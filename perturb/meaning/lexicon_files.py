@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from perturb.errors import InputError
 from perturb.meaning.lexicon import Entries, Lexicon
-from perturb.meaning.merging import merge
 from perturb.meaning.programs.vocabulary_files import SECTION, holds_gqa_questions
+from perturb.meaning.sections import merge
 
 
 @cache

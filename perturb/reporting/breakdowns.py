@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from perturb.metrics.intervals import estimate
-from perturb.metrics.score import Score
+from perturb.metrics.score import Score, rate
 from perturb.records import Split
 from perturb.reporting.results import Results
 from perturb.reporting.tables import Cell, Table
@@ -74,10 +73,5 @@ def _groups(model: str, origin: str, column: str, rows: pa.Table) -> dict[str, d
     groups: dict[str, dict[str, Score]] = defaultdict(dict)
     for group in sorted(values, key=lambda group: (-max(map(len, values[group].values())), group)):
         for split, per_question in values[group].items():
-            if found := estimate(per_question):
-                low, high = (
-                    None if bound is None else round(100 * bound, 6) for bound in (found.low, found.high)
-                )
-                value, sizes = round(100 * found.value, 6), (found.questions, found.photos)
-                groups[group][split] = Score(model, split, origin, "accuracy", value, low, high, *sizes)
+            (groups[group][split],) = rate(model, split, origin, "accuracy", per_question)
     return groups

@@ -13,12 +13,13 @@ import pyarrow.csv as arrow_csv
 
 from perturb.errors import InputError
 from perturb.hashing import digest
+from perturb.imaging.boxes import iou
 from perturb.records import Box, DonorObject, DonorPhoto, ImageRef
 from perturb.sources import files
 from perturb.sources.folders import Folder, stem
 from perturb.sources.frames import ORIENTATION_OF_ROTATION_CCW, turn_fractions
 
-_FLAGS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
+FLAWS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
 _BOX = ("XMin", "YMin", "XMax", "YMax")
 _MASK_BOX = tuple(f"Box{edge}" for edge in _BOX)
 # A mask's box is a copy of a row in the boxes file, to within rounding and later corrections.
@@ -58,7 +59,7 @@ def read_open_images(folder: Folder, tables: Tables) -> Iterator[DonorPhoto]:
     classes = _class_names(tables.classes)
     names = {stem(name): name for name in folder.photos}
     masks = _rows_by_image(tables.masks, names, ("LabelName", "MaskPath", *_MASK_BOX))
-    boxes = _rows_by_image(tables.boxes, names, ("LabelName", *_BOX, *_FLAGS))
+    boxes = _rows_by_image(tables.boxes, names, ("LabelName", *_BOX, *FLAWS))
     metadata = _rows_by_image(tables.metadata, names, ("License", "Rotation"))
     for image_id in sorted(masks.keys() | boxes.keys()):
         about = metadata[image_id][0] if metadata[image_id] else {}
@@ -98,14 +99,14 @@ class _Mark:
 def _join(mask_rows: list[Row], box_rows: list[Row]) -> list[_Mark]:
     """An object's mask comes from one file and its flags from the other. A flag of -1 is unknown."""
     marks = [
-        _Mark(row["LabelName"], _box(row, _BOX), any(float(row[flag] or 0) > 0 for flag in _FLAGS))
+        _Mark(row["LabelName"], _box(row, _BOX), any(float(row[flag] or 0) > 0 for flag in FLAWS))
         for row in box_rows
     ]
     for row in mask_rows:
         label, box = row["LabelName"], _box(row, _MASK_BOX)
         free = [mark for mark in marks if mark.label == label and not mark.mask_path]
-        nearest = max(free, key=lambda mark: _iou(mark.box, box), default=None)
-        if nearest and _iou(nearest.box, box) >= _SAME_BOX_IOU:
+        nearest = max(free, key=lambda mark: iou(mark.box, box), default=None)
+        if nearest and iou(nearest.box, box) >= _SAME_BOX_IOU:
             nearest.mask_path = row["MaskPath"]
         else:
             marks.append(_Mark(label, box, mask_path=row["MaskPath"]))
@@ -115,12 +116,6 @@ def _join(mask_rows: list[Row], box_rows: list[Row]) -> list[_Mark]:
 def _box(row: Row, columns: tuple[str, ...]) -> Box:
     x0, y0, x1, y1 = (min(max(float(row[column]), 0.0), 1.0) for column in columns)
     return (x0, y0, x1, y1)
-
-
-def _iou(a: Box, b: Box) -> float:
-    shared = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    union = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared
-    return shared / union if union > 0 else 0.0
 
 
 def _rotation(cell: str) -> int:

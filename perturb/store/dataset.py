@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -55,15 +56,20 @@ class Dataset:
 
     def _read(self, part: Part, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         rows = IMAGE_BATCH_ROWS if set(schema.names) & set(IMAGE_COLUMNS) else TEXT_BATCH_ROWS
-        try:
-            with self.folder.open(part.path) as stream:
-                file = pq.ParquetFile(stream, pre_buffer=False)
-                for batch in file.iter_batches(rows, columns=schema.names, use_threads=False):
-                    yield _conformed(batch, schema)
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(
-                f"{self.folder}/{part.path} cannot be read ({error}). Run `perturb verify {self.folder}`."
-            ) from error
+        with open_part(self, part.path) as file:
+            for batch in file.iter_batches(rows, columns=schema.names, use_threads=False):
+                yield _conformed(batch, schema)
+
+
+@contextmanager
+def open_part(dataset: Dataset, path: str) -> Iterator[pq.ParquetFile]:
+    try:
+        with dataset.folder.open(path) as stream:
+            yield pq.ParquetFile(stream, pre_buffer=False)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{dataset.folder}/{path} cannot be read ({error}). Run `perturb verify {dataset.folder}`."
+        ) from error
 
 
 def _conformed(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:

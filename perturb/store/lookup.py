@@ -2,17 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from perturb.errors import InputError
-from perturb.store.dataset import Dataset
+from perturb.store.dataset import Dataset, open_part
 
 
 class Place(NamedTuple):
@@ -35,7 +32,7 @@ def rows_with(
 def locate(dataset: Dataset, ids: Collection[str]) -> dict[str, Place]:
     wanted, places = pa.array(list(ids), pa.string()), {}
     for part in (part for part in dataset.manifest.files if part.split):
-        with _opened(dataset, part.path) as file:
+        with open_part(dataset, part.path) as file:
             column = file.read(["id"], use_threads=False)["id"]
             sizes = (file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))
             starts = list(accumulate(sizes, initial=0))
@@ -51,18 +48,7 @@ def read_at(dataset: Dataset, places: Iterable[Place], columns: Sequence[str]) -
     for place in places:
         groups[place.path, place.group].append(place.row)
     for (path, group), rows in groups.items():
-        with _opened(dataset, path) as file:
+        with open_part(dataset, path) as file:
             present = [name for name in columns if name in file.schema_arrow.names]
             table = file.read_row_group(group, present, use_threads=False).take(rows)
         yield from (dict.fromkeys(columns) | row for row in table.to_pylist())
-
-
-@contextmanager
-def _opened(dataset: Dataset, path: str) -> Iterator[pq.ParquetFile]:
-    try:
-        with dataset.folder.open(path) as stream:
-            yield pq.ParquetFile(stream, pre_buffer=False)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"{dataset.folder}/{path} cannot be read ({error}). Run `perturb verify {dataset.folder}`."
-        ) from error

@@ -9,9 +9,9 @@ from PIL import Image
 from perturb.errors import InputError, RunError
 from perturb.hashing import draw, sha256
 from perturb.metrics import ranking
-from perturb.metrics.intervals import PerQuestion, estimate
+from perturb.metrics.intervals import PerQuestion
 from perturb.metrics.measures import minus
-from perturb.metrics.score import Score
+from perturb.metrics.score import Score, rate
 from perturb.records import ImageRef, Origin, Question, Split
 from perturb.settings import Limits
 from perturb.sources.folders import Folder
@@ -125,12 +125,8 @@ def _measures(dialogs: Sequence[Dialog], ranks: Ranks) -> Iterator[tuple[str, Pe
 
 
 def _rates(name: str, measures: Mapping[str, PerQuestion], *, signed: bool) -> list[Score]:
-    scores = []
-    for metric, values in measures.items():
-        if found := estimate(values, signed=signed):
-            low, high = (None if bound is None else 100 * bound for bound in (found.low, found.high))
-            where = Split.ORIGINAL.value, Origin.ASKED.value
-            scores.append(
-                Score(name, *where, metric, 100 * found.value, low, high, found.questions, found.photos)
-            )
-    return scores
+    return [
+        one
+        for metric, values in measures.items()
+        for one in rate(name, Split.ORIGINAL, Origin.ASKED, metric, values, signed=signed)
+    ]

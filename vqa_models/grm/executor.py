@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from perturb.meaning.programs.executor import COMMON_TYPES
 from perturb.meaning.programs.graph import SceneGraph
-from perturb.meaning.programs.steps import Op, Program, Step
+from perturb.meaning.programs.steps import Op, Program, Step, name_at
 from perturb.meaning.programs.vocabulary_files import load_vocabulary
 from vqa_models.grm.graphs import Graphs, one_hot, terms_of
-from vqa_models.grm.operators import COMMON_TYPES, Operators
+from vqa_models.grm.operators import Operators
 from vqa_models.grm.terms import Terms
 
 _CALIBRATED = (Op.EXIST, Op.VERIFY, Op.VERIFY_REL)
@@ -71,7 +72,7 @@ class Executor(nn.Module):
                     if op in (Op.AND, Op.OR):
                         done = _logic(op, earlier, given)
                     else:
-                        classes = [class_at(programs[row], position) for row in rows]
+                        classes = [name_at(programs[row][position], programs[row]) for row in rows]
                         done = self._run(operators, terms, steps, given, classes)
                     for row, result in zip(rows, done, strict=True):
                         results[row].append(result)
@@ -143,8 +144,3 @@ def _logic(op: Op, earlier: list[list[Result]], given: list[Tensor]) -> list[Res
 
 def _choices(attention: Tensor, scores: Tensor, options: Sequence[Sequence[str]]) -> list[Result]:
     return [Result(attention[row], None, scores[row], own) for row, own in enumerate(options)]
-
-
-def class_at(program: Program, position: int) -> str:
-    step = program[position]
-    return step.name or class_at(program, step.inputs[0])

@@ -10,9 +10,9 @@ from torchvision.ops import box_iou
 
 from perturb.meaning.programs.executor import run
 from perturb.meaning.programs.graph import SceneGraph
-from perturb.meaning.programs.steps import SCENE, YIELDS_OBJECTS, Program
+from perturb.meaning.programs.steps import SCENE, YIELDS_OBJECTS, Program, name_at
 from perturb.metrics.grounding import MATCH_IOU
-from vqa_models.grm.executor import Result, class_at
+from vqa_models.grm.executor import Result
 from vqa_models.grm.graphs import one_hot
 from vqa_models.grm.terms import POSSIBLE, Terms
 
@@ -63,7 +63,7 @@ class Teacher:
             meant[position, [self._node[id_] for id_ in step.candidates]] = POSSIBLE
             meant[position, [self._node[id_] for id_ in step.objects]] = 1
         attention = (torch.from_numpy(meant)[:, None] * (self._overlap > MATCH_IOU)).amax(2)
-        attention[[at for at in range(len(program)) if class_at(program, at) == SCENE], 0] = 1
+        attention[[at for at, step in enumerate(program) if name_at(step, program) == SCENE], 0] = 1
         return Guide(program, attention, (*(step.value for step in trace.steps[:-1]), answer))
 
 

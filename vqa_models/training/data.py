@@ -4,13 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import pyarrow.parquet as pq
-
 from perturb.errors import InputError
 from perturb.hashing import draw
 from perturb.records import ImageRef, Origin, Photo, Question, Split, Turn
 from perturb.sources.files import absolute
-from perturb.store.dataset import Dataset
+from perturb.store.dataset import Dataset, open_part
 
 _COLUMNS = ("id", "image_id", "image_sha256", "origin", "question", "answer", "answers", "options")
 _COLUMNS_OF_SOME = ("program", "structural_type", "semantic_type", "caption", "history")
@@ -41,13 +39,8 @@ def hold_out(photos: Sequence[Photo], share: float) -> tuple[list[Photo], list[P
 def _rows(dataset: Dataset, splits: Sequence[Split]) -> Iterator[tuple[tuple[str, str], ImageRef, Question]]:
     for part in (part for split in splits for part in dataset.manifest.parts(split)):
         path = absolute(f"{dataset.folder}/{part.path}")
-        try:
-            with dataset.folder.open(part.path) as stream:
-                rows = pq.ParquetFile(stream).read([*_COLUMNS, *_COLUMNS_OF_SOME]).to_pylist()
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{path} cannot be read ({error}). Run `perturb verify {dataset.folder}`."
-            ) from error
+        with open_part(dataset, part.path) as file:
+            rows = file.read([*_COLUMNS, *_COLUMNS_OF_SOME]).to_pylist()
         for number, row in enumerate(rows):
             if row["answer"] is not None:
                 question = Question(

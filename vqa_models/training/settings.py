@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from perturb.errors import InputError
-from perturb.settings import Section
+from perturb.settings import Precision, Section
 
 
 class TrainingSettings(Section):
@@ -44,7 +44,7 @@ class Machine(Section):
     """Where to run, set as `machine.KEY`. A stopped run may resume with other values."""
 
     device: Literal["auto", "cpu"] = "auto"
-    precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
+    precision: Precision = "auto"
     threads: int | None = Field(default=None, ge=1)
     loaders: int = Field(default=0, ge=0)
     save_every_s: float = Field(default=300, ge=0)

@@ -1,45 +1,43 @@
 """`perturb build`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+from perturb_flows.cli.options import option
 
 
 def build(
     recipe: Annotated[
         str, typer.Argument(metavar="RECIPE", help="A YAML file, or a shipped name such as gre or gre-paper.")
     ],
-    out: Annotated[str | None, _option("DIR", "The dataset's folder. Required, except in a dry run.")] = None,
+    out: Annotated[str | None, option("DIR", "The dataset's folder. Required, except in a dry run.")] = None,
     questions: Annotated[
-        str | None, _option("FILE", "VQA or GQA JSON, CSV, TSV, JSON Lines or Parquet.")
+        str | None, option("FILE", "VQA or GQA JSON, CSV, TSV, JSON Lines or Parquet.")
     ] = None,
-    answers: Annotated[str | None, _option("FILE", "VQA annotations.")] = None,
-    images: Annotated[str | None, _option("DIR", "The photos.")] = None,
-    instances: Annotated[str | None, _option("FILE", "COCO instances. Without, a detector runs.")] = None,
-    scene_graphs: Annotated[str | None, _option("FILE", "GQA scene graphs of the photos.")] = None,
+    answers: Annotated[str | None, option("FILE", "VQA annotations.")] = None,
+    images: Annotated[str | None, option("DIR", "The photos.")] = None,
+    instances: Annotated[str | None, option("FILE", "COCO instances. Without, a detector runs.")] = None,
+    scene_graphs: Annotated[str | None, option("FILE", "GQA scene graphs of the photos.")] = None,
     programs: Annotated[
-        str | None, _option("DIR", "A program generator, for GQA questions without programs.")
+        str | None, option("DIR", "A program generator, for GQA questions without programs.")
     ] = None,
-    masks: Annotated[str | None, _option("DIR", "Your own masks of the photos' objects.")] = None,
+    masks: Annotated[str | None, option("DIR", "Your own masks of the photos' objects.")] = None,
     objects: Annotated[
-        list[str] | None, _option("PATH", "Donors: Open Images, a COCO root or class folders. Repeatable.")
+        list[str] | None, option("PATH", "Donors: Open Images, a COCO root or class folders. Repeatable.")
     ] = None,
-    scenes: Annotated[list[str] | None, _option("PATH", "Places365 or any photos. Repeatable.")] = None,
-    lexicon: Annotated[list[str] | None, _option("FILE", "Words to add to the lexicon. Repeatable.")] = None,
-    classes: Annotated[str | None, _option("A,B", "Your own classes: to find, swap and probe.")] = None,
-    limit: Annotated[int | None, _option("N", "Use the first N source photos.")] = None,
-    seed: Annotated[int | None, _option("N", "The seed of every random draw.")] = None,
-    workers: Annotated[int | None, _option("N", "Worker processes. Default: by cores and memory.")] = None,
-    ray: Annotated[str | None, _option("ADDRESS", "Run on this Ray cluster: auto or HOST:PORT.")] = None,
-    image_format: Annotated[str | None, _option("jpeg|png", "How pictures are stored.")] = None,
-    device: Annotated[str | None, _option("NAME", "auto, cpu, cuda, cuda:N or mps.")] = None,
-    precision: Annotated[str | None, _option("NAME", "auto, float32, float16 or bfloat16.")] = None,
+    scenes: Annotated[list[str] | None, option("PATH", "Places365 or any photos. Repeatable.")] = None,
+    lexicon: Annotated[list[str] | None, option("FILE", "Words to add to the lexicon. Repeatable.")] = None,
+    classes: Annotated[str | None, option("A,B", "Your own classes: to find, swap and probe.")] = None,
+    limit: Annotated[int | None, option("N", "Use the first N source photos.")] = None,
+    seed: Annotated[int | None, option("N", "The seed of every random draw.")] = None,
+    workers: Annotated[int | None, option("N", "Worker processes. Default: by cores and memory.")] = None,
+    ray: Annotated[str | None, option("ADDRESS", "Run on this Ray cluster: auto or HOST:PORT.")] = None,
+    image_format: Annotated[str | None, option("jpeg|png", "How pictures are stored.")] = None,
+    device: Annotated[str | None, option("NAME", "auto, cpu, cuda, cuda:N or mps.")] = None,
+    precision: Annotated[str | None, option("NAME", "auto, float32, float16 or bfloat16.")] = None,
     settings: Annotated[
-        list[str] | None, _option("KEY=VALUE", "Set any key of the recipe. Repeatable.", "--set")
+        list[str] | None, option("KEY=VALUE", "Set any key of the recipe. Repeatable.", "--set")
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Allow published rows to change.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Forecast the build; write nothing.")] = False,

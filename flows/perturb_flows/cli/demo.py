@@ -30,8 +30,8 @@ def _real(out: str, overwrite: bool) -> None:
     import perturb
     import perturb_flows
     from perturb.metrics.tables import format_scores
-    from perturb_flows.cli.evaluate import answer_progress
     from perturb_flows.demo import DEMO_MODEL, build_demo
+    from perturb_flows.meter import answer_progress
     from perturb_flows.summary import build_summary
 
     print(build_summary(build_demo(out, overwrite=overwrite)), end="\n\n", flush=True)

@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perturb_flows.cli.grm import AsJson, Dataset, Limit, Overwrite
+from perturb_flows.cli.options import (
+    AsJson,
+    GqaDataset,
+    Limit,
+    Overwrite,
+)
 
 if TYPE_CHECKING:
     from perturb.metrics.score import Score
@@ -18,7 +23,7 @@ _METRICS = {"": "gives_source_answer", "C>I": "correct_to_incorrect", "I>C": "in
 
 
 def diagnose(
-    dataset: Dataset,
+    dataset: GqaDataset,
     model: Annotated[
         list[str],
         typer.Option(metavar="DIR", help="A region model's checkpoint, or a folder of them. Repeatable."),
@@ -32,7 +37,7 @@ def diagnose(
 ) -> None:
     """Compare region models' grounding, and their flips without objects."""
     from perturb_flows import diagnosing
-    from perturb_flows.cli.evaluate import answer_progress
+    from perturb_flows.meter import answer_progress
 
     found = diagnosing.diagnose(
         dataset, model, region_files=region_files, limit=limit, overwrite=overwrite, progress=answer_progress

@@ -6,6 +6,10 @@ from typing import Annotated
 
 import typer
 
+from perturb_flows.cli.options import (
+    key_and_value,
+)
+
 VisDial = Annotated[str, typer.Argument(metavar="FILE", help="VisDial v0.9 or v1.0, as JSON or zipped.")]
 Device = Annotated[str, typer.Option(help="auto, cpu or cuda:N.")]
 
@@ -63,7 +67,6 @@ def rank(
     """Score a model's ranking of the options of unedited dialogs: MRR, recall, mean rank and NDCG."""
     from perturb.metrics.tables import format_ranking
     from perturb_flows import dialogs
-    from perturb_flows.cli.evaluate import key_and_value
 
     scores = dialogs.rank(
         questions,

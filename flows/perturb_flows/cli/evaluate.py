@@ -1,17 +1,13 @@
 """`perturb evaluate`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perturb.errors import InputError
+from perturb_flows.cli.options import comma_separated, key_and_value
 
 if TYPE_CHECKING:
     from perturb_flows.evaluating import Evaluation
-
-_PLAIN_LINES = 10
 
 
 def evaluate(
@@ -40,6 +36,7 @@ def evaluate(
 ) -> None:
     """Run a model over a dataset. A stopped evaluation resumes where it was."""
     from perturb_flows.evaluating import evaluate as run
+    from perturb_flows.meter import answer_progress
 
     with answer_progress("Answering") as progress:
         evaluation = run(
@@ -49,41 +46,13 @@ def evaluate(
             prompt=prompt,
             blind=blind,
             limit=limit,
-            splits=[one.strip() for given in split or () for one in given.split(",")],
+            splits=comma_separated(split),
             origin=origin,
             settings=dict(map(key_and_value, settings or ())),
             overwrite=overwrite,
             progress=progress,
         )
     print(_summary(evaluation))
-
-
-@contextmanager
-def answer_progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A `progress` for `evaluate`, on stderr: a bar on a terminal, and a few plain lines in a log."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    printed: set[int] = set()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=None)
-
-        def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-            if total and not console.is_terminal and (step := _PLAIN_LINES * done // total) not in printed:
-                printed.add(step)
-                console.print(f"{label}: {done} of {total} rows", markup=False)
-
-        yield show
-
-
-def key_and_value(setting: str) -> tuple[str, str]:
-    key, equals, value = setting.partition("=")
-    if not equals:
-        raise InputError(f"--set {setting} has no value. Write KEY=VALUE, such as batch_size=4.")
-    return key.strip(), value.strip()
 
 
 def _summary(done: "Evaluation") -> str:

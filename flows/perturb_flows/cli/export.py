@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+from perturb_flows.cli.options import (
+    comma_separated,
+)
+
 
 def export(
     dataset: Annotated[str, typer.Argument(metavar="DIR", help="A built dataset.")],
@@ -34,7 +38,7 @@ def export(
         dataset,
         to,
         out,
-        splits=split,
+        splits=comma_separated(split),
         origin=origin,
         limit=limit,
         prompt=prompt,

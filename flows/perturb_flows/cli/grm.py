@@ -6,13 +6,16 @@ from typing import Annotated
 
 import typer
 
-Dataset = Annotated[str, typer.Argument(metavar="DIR", help="A dataset built from GQA.")]
+from perturb_flows.cli.options import (
+    AsJson,
+    GqaDataset,
+    Limit,
+    Overwrite,
+)
+
 SceneGraphs = Annotated[
     str | None, typer.Option(metavar="FILE", help="The dataset's scene graphs, if they have moved.")
 ]
-Limit = Annotated[int | None, typer.Option(min=1, help="Ask about this many photos.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier answers.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _COLUMNS = {
     "accuracy": ("original", "accuracy"),
@@ -26,7 +29,7 @@ _COLUMNS = {
 
 
 def ablate(
-    dataset: Dataset,
+    dataset: GqaDataset,
     model: Annotated[str, typer.Option(metavar="DIR", help="A checkpoint of `perturb train grm`.")],
     without_teacher: Annotated[
         str | None, typer.Option(metavar="DIR", help="One trained with --set teacher_forcing=false.")
@@ -39,7 +42,7 @@ def ablate(
     """Compare the Graph Reasoning Machine with its ablations."""
     from perturb.metrics.tables import aligned
     from perturb_flows import ablating
-    from perturb_flows.cli.evaluate import answer_progress
+    from perturb_flows.meter import answer_progress
 
     scores = ablating.ablate(
         dataset,
@@ -63,7 +66,7 @@ def ablate(
 
 
 def failures(
-    dataset: Dataset,
+    dataset: GqaDataset,
     name: Annotated[str, typer.Argument(metavar="NAME", help="A run of the Graph Reasoning Machine.")],
     scene_graphs: SceneGraphs = None,
     as_json: AsJson = False,

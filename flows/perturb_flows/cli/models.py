@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict
 
-from perturb_flows.cli.grm import AsJson
+from perturb_flows.cli.options import (
+    AsJson,
+)
 
 
 def models(as_json: AsJson = False) -> None:

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from perturb_flows.cli.score import SkipFlagged
+from perturb_flows.cli.options import (
+    SkipFlagged,
+)
 
 
 def report(

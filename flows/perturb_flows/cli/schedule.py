@@ -1,39 +1,36 @@
 """`perturb schedule`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-
-def _option(metavar: str, help: str, *names: str, **limits: Any) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, **limits)
+from perturb_flows.cli.options import key_and_value, option
 
 
 def schedule(
     recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or a shipped name.")],
-    cron: Annotated[str, _option("EXPR", "When to run, such as '0 3 * * *'.")],
-    out: Annotated[str, _option("DIR", "A folder or s3:// URL for the dated versions and `latest`.")],
+    cron: Annotated[str, option("EXPR", "When to run, such as '0 3 * * *'.")],
+    out: Annotated[str, option("DIR", "A folder or s3:// URL for the dated versions and `latest`.")],
     settings: Annotated[
-        list[str] | None, _option("KEY=VALUE", "Set a key of the recipe, such as images=DIR.", "--set")
+        list[str] | None, option("KEY=VALUE", "Set a key of the recipe, such as images=DIR.", "--set")
     ] = None,
-    model: Annotated[list[str] | None, _option("[NAME=]SPEC", "A model to evaluate. Repeatable.")] = None,
-    model_set: Annotated[list[str] | None, _option("KEY=VALUE", "As `perturb evaluate --set`.")] = None,
-    evaluate_limit: Annotated[int | None, _option("N", "Ask about this many photos.", min=1)] = None,
+    model: Annotated[list[str] | None, option("[NAME=]SPEC", "A model to evaluate. Repeatable.")] = None,
+    model_set: Annotated[list[str] | None, option("KEY=VALUE", "As `perturb evaluate --set`.")] = None,
+    evaluate_limit: Annotated[int | None, option("N", "Ask about this many photos.", min=1)] = None,
     baseline: Annotated[
-        str | None, _option("NAME", "Fail when a model scores worse than this one, beyond the interval.")
+        str | None, option("NAME", "Fail when a model scores worse than this one, beyond the interval.")
     ] = None,
     max_yield_drop: Annotated[
-        float | None, _option("PERCENT", "Fail when a split's rows per photo fall by more.", min=0, max=100)
+        float | None, option("PERCENT", "Fail when a split's rows per photo fall by more.", min=0, max=100)
     ] = None,
-    retries: Annotated[int, _option("N", "Further attempts at a step that fails.", min=0)] = 2,
-    retry_delay: Annotated[float, _option("SECONDS", "The wait between attempts.", min=0)] = 60,
-    timezone: Annotated[str, _option("ZONE", "The time zone of --cron.")] = "UTC",
-    name: Annotated[str | None, _option("TEXT", "The deployment's name. Default: the recipe's.")] = None,
+    retries: Annotated[int, option("N", "Further attempts at a step that fails.", min=0)] = 2,
+    retry_delay: Annotated[float, option("SECONDS", "The wait between attempts.", min=0)] = 60,
+    timezone: Annotated[str, option("ZONE", "The time zone of --cron.")] = "UTC",
+    name: Annotated[str | None, option("TEXT", "The deployment's name. Default: the recipe's.")] = None,
 ) -> None:
     """Build, evaluate and report on a schedule, as a Prefect deployment. It serves until stopped."""
     from perturb.recipes import parse_setting
     from perturb_flows import schedule_options, scheduling
-    from perturb_flows.cli.evaluate import key_and_value
 
     scheduling.schedule(
         recipe,

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perturb.errors import InputError
+from perturb_flows.cli.options import (
+    AsJson,
+    SkipFlagged,
+)
 
 if TYPE_CHECKING:
     from perturb.metrics.breakdown import Flip
     from perturb.metrics.score import Score
 
 DatasetDir = Annotated[str, typer.Argument(metavar="DIR", help="A dataset with predictions.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print every metric, with its interval, as JSON.")]
-SkipFlagged = Annotated[
-    bool, typer.Option("--skip-flagged", help="Leave out the rows that reviewers flagged.")
-]
 
 
 def score(

@@ -7,6 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from perturb.errors import InputError
+from perturb_flows.cli.options import (
+    comma_separated,
+)
 
 
 def serve(
@@ -29,7 +32,7 @@ def serve(
     from perturb.serve.server import create_app, listen, server_for, url_of
     from perturb.serve.study import Study
 
-    options = {"rows": sample, "seed": seed, "per_row": per_row, "splits": split or None}
+    options = {"rows": sample, "seed": seed, "per_row": per_row, "splits": comma_separated(split) or None}
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if given and not review:
         raise InputError("--sample, --seed, --per-row and --split shape a review. Add --review.")

@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perturb.errors import InputError
+from perturb_flows.cli.options import (
+    comma_separated,
+    key_and_value,
+)
 
 if TYPE_CHECKING:
     from perturb.records import Photo
@@ -46,7 +50,6 @@ def train(
 ) -> None:
     """Train a model. A stopped run resumes where it was."""
     from perturb_flows import training
-    from perturb_flows.cli.evaluate import key_and_value
     from vqa_models.training.data import dataset_photos
 
     values: dict[str, object] = dict(map(key_and_value, settings or ()))
@@ -58,7 +61,7 @@ def train(
     files = {"questions": questions, "answers": answers, "images": images, "instances": instances}
     photos = _read(files | {"scene_graphs": scene_graphs}, limit, sees)
     for location in dataset or ():
-        rows = dataset_photos(location, [one.strip() for given in split or () for one in given.split(",")])
+        rows = dataset_photos(location, comma_separated(split))
         kept = set(list(dict.fromkeys(photo.id for photo in rows))[:limit])
         photos += [photo for photo in rows if photo.id in kept]
     held_out = {"questions": val_questions, "answers": val_answers, "scene_graphs": val_scene_graphs}

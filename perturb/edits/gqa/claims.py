@@ -3,11 +3,9 @@
 from perturb.edits.gqa.evidence import Evidence
 from perturb.edits.layout import Layout
 from perturb.meaning.claims import Ask, Claims, Mention, Refusal
-from perturb.meaning.programs.facts import POSITIONS
+from perturb.meaning.programs.facts import LEFT_OF, POSITIONS, RIGHT_OF
 from perturb.meaning.programs.steps import RELATIONAL, Op, Program
 from perturb.rejects import Reason
-
-_SIDES = ("to the left of", "to the right of")
 
 
 def ask_of(program: Program) -> Ask:
@@ -48,7 +46,9 @@ def claims_of(evidence: Evidence, layout: Layout) -> Claims | Refusal:
         and ask is not Ask.ATTRIBUTE
         and lexicon.class_of(target.name) == target.whole.name
         and all(step.type in POSITIONS for step in program if step.op is Op.FILTER)
-        and all(value in _SIDES for step in program if step.op in RELATIONAL for value in step.values)
+        and all(
+            value in (LEFT_OF, RIGHT_OF) for step in program if step.op in RELATIONAL for value in step.values
+        )
     )
     return Claims(
         ask=ask,

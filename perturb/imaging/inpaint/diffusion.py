@@ -11,7 +11,7 @@ from perturb.errors import BadPhotoError, InputError
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.devices import quiet_libraries
 from perturb.imaging.inpaint.plain import Blur
-from perturb.imaging.inpaint.remove import resize_mask
+from perturb.imaging.inpaint.remove import resize_hole
 from perturb.imaging.weights import pretrained_source
 from perturb.settings import InpainterSettings
 
@@ -51,7 +51,7 @@ class Diffusion:
         height, width = (max(1, round(side * scale / _STRIDE)) * _STRIDE for side in hole.shape)
         # A flat grey shape in the hole would invite a new object of that shape.
         start = Image.fromarray(Blur().fill(image, hole, avoid)).resize((width, height))
-        mask = Image.fromarray(resize_mask(hole, (width, height))).convert("L")
+        mask = Image.fromarray(resize_hole(hole, (width, height))).convert("L")
         for seed in _SEEDS:
             # Noise is drawn on the CPU, so that it is the same on every device.
             generator = torch.Generator().manual_seed(seed)

@@ -17,7 +17,7 @@ from perturb.imaging.inpaint.edgeconnect_network import (
     Generators,
     picture_planes,
 )
-from perturb.imaging.inpaint.remove import resize_mask
+from perturb.imaging.inpaint.remove import resize_hole
 from perturb.imaging.overlay import resized, shrunk_to
 
 
@@ -38,7 +38,7 @@ class EdgeConnect:
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
         small = shrunk_to(image, self._folder.side)
         height, width = small.shape[:2]
-        small_hole = resize_mask(hole, (width, height))
+        small_hole = resize_hole(hole, (width, height))
         layers = np.concatenate([picture_planes(small, self._folder.sigma, ~small_hole), small_hole[None]])
         padding = [(0, max(MIN_SIDE - side, -side % STRIDE)) for side in (height, width)]
         batch = torch.from_numpy(np.pad(layers, [(0, 0), *padding], "symmetric"))[None].to(self._device)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from perturb.errors import InputError
 from perturb.imaging.arrays import Mask, Rgb
-from perturb.imaging.inpaint.remove import resize_mask
+from perturb.imaging.inpaint.remove import resize_hole
 
 Planes = NDArray[np.float32]
 Network = Callable[[Planes, Planes], Planes]
@@ -52,7 +52,7 @@ class Lama:
             scale = min(1, padded_wh[0] / width, padded_wh[1] / height)
             fitted_wh = (max(1, round(width * scale)), max(1, round(height * scale)))
         layers = np.dstack(
-            [cv2.resize(image, fitted_wh, interpolation=cv2.INTER_AREA) / 255, resize_mask(hole, fitted_wh)]
+            [cv2.resize(image, fitted_wh, interpolation=cv2.INTER_AREA) / 255, resize_hole(hole, fitted_wh)]
         )
         padding = ((0, padded_wh[1] - fitted_wh[1]), (0, padded_wh[0] - fitted_wh[0]), (0, 0))
         planes = np.pad(layers, padding, "symmetric").transpose(2, 0, 1)[None].astype(np.float32, order="C")

@@ -102,16 +102,16 @@ def _fill_shrunk(crop: Rgb, hole: Mask, avoid: Mask, inpainter: Inpainter, max_s
     scale = min(1.0, max_side / max(height, width))
     size_wh = (max(1, round(width * scale)), max(1, round(height * scale)))
     small = np.asarray(cv2.resize(crop, size_wh, interpolation=cv2.INTER_AREA), np.uint8)
-    small_hole = resize_mask(hole, size_wh)
+    small_hole = resize_hole(hole, size_wh)
     # Blanked, so that no back end can let the removed object show through.
     blanked = np.where(small_hole[..., None], np.uint8(128), small)
     if small_hole.all():
         return np.full_like(crop, 128)
-    fill = inpainter.fill(blanked, small_hole, resize_mask(avoid, size_wh) & ~small_hole)
+    fill = inpainter.fill(blanked, small_hole, resize_hole(avoid, size_wh) & ~small_hole)
     fill = np.where(small_hole[..., None], fill, small)
     return np.asarray(cv2.resize(fill, (width, height), interpolation=cv2.INTER_CUBIC), np.uint8)
 
 
-def resize_mask(mask: Mask, size_wh: tuple[int, int]) -> Mask:
+def resize_hole(mask: Mask, size_wh: tuple[int, int]) -> Mask:
     """Set every pixel that the mask touches at all."""
     return np.asarray(cv2.resize(mask.astype(np.float32), size_wh, interpolation=cv2.INTER_AREA) > 0)

@@ -14,7 +14,7 @@ from perturb.records import Instance
 
 T = TypeVar("T")
 Matches = dict[Instance, Fit]
-_COMMON_TYPES = ("color", "material", "shape")
+COMMON_TYPES = ("color", "material", "shape")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,7 @@ class _Machine:
                 return _agreed(self._winner(step.type, *pair) for pair in product(subjects, _best(inputs[1])))
             case Op.COMMON:
                 pairs = product(subjects, _best(inputs[1]))
-                return _agreed(kind for a, b in pairs for kind in _COMMON_TYPES if facts.alike(a, b, kind))
+                return _agreed(kind for a, b in pairs for kind in COMMON_TYPES if facts.alike(a, b, kind))
         same = self._same(step.type, inputs)
         return None if same is None else _word(same == (step.op is Op.SAME))
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from perturb.meaning.programs.facts import NAME_TYPES, POSITIONS
 from perturb.meaning.programs.steps import Op, Program, ProgramError, name_at, parse_program
-from perturb.meaning.programs.vocabulary import GqaEntries, Groups, Vocabulary
+from perturb.meaning.programs.vocabulary import GqaEntries, Vocabulary
+from perturb.meaning.sections import Groups
 
 # GQA files a few answers under the wrong type, so one sighting is not believed.
 _MIN_PHOTOS = 2

@@ -1,15 +1,15 @@
 """What programs take for granted: categories, attribute types and which words mean the same."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache
 
 from pydantic import BaseModel, ConfigDict
 
 from perturb.hashing import digest
+from perturb.meaning.sections import Groups, inverted
 
-Groups = dict[str, list[str]]
 _PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
 
 
@@ -51,8 +51,8 @@ class Vocabulary:
         self._attribute_synonyms = _fellows(entries.attribute_synonyms)
         self._relation_synonyms = _fellows(entries.relation_synonyms)
         self._converses = {a: b for pair in entries.converses for a, b in zip(pair, pair[::-1], strict=True)}
-        self._parents = _inverted(entries.categories)
-        self._types = _inverted(entries.attribute_types)
+        self._parents = inverted(entries.categories)
+        self._types = inverted(entries.attribute_types)
         self.singular = cache(self._singular)
         self.categories_of = cache(self._categories_of)
 
@@ -109,11 +109,3 @@ def _fellows(groups: Iterable[list[str]]) -> dict[str, frozenset[str]]:
         for word in group:
             fellows[word] |= frozenset(group)
     return dict(fellows)
-
-
-def _inverted(groups: Mapping[str, list[str]]) -> dict[str, frozenset[str]]:
-    owners: dict[str, frozenset[str]] = defaultdict(frozenset)
-    for owner, members in groups.items():
-        for member in members:
-            owners[member] |= {owner}
-    return dict(owners)

@@ -10,9 +10,9 @@ import yaml
 from pydantic import ValidationError
 
 from perturb.errors import InputError
-from perturb.meaning.merging import merge
 from perturb.meaning.programs.learning import learn_entries
 from perturb.meaning.programs.vocabulary import GqaEntries, Vocabulary
+from perturb.meaning.sections import merge
 from perturb.records import ImageRef
 from perturb.sources.formats import Format, recognise
 from perturb.sources.json_files import JsonFile

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perturb.meaning.lexicon_files import load_lexicon
+from perturb.sources.openimages import FLAWS
 from perturb.transfer.fetch.choice import Choice, in_turns, unknown_class
 from perturb.transfer.fetch.coco import Inputs
 from perturb.transfer.fetch.cuts import official_layout
 from perturb.transfer.fetch.session import Session
-
-_FLAWS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
 
 
 def fetch_openimages(session: Session, choice: Choice) -> Inputs:
@@ -30,7 +29,7 @@ def fetch_openimages(session: Session, choice: Choice) -> Inputs:
             merit[names.get(row["LabelName"], row["LabelName"])][row["ImageID"]] |= 2
     with official_layout(boxes):
         for row in _rows(boxes):
-            flawless = all(row[flag] != "1" for flag in _FLAWS)
+            flawless = all(row[flag] != "1" for flag in FLAWS)
             merit[names.get(row["LabelName"], row["LabelName"])][row["ImageID"]] |= flawless
 
     chosen = sorted(masks) if choice.is_whole else _best_donors(merit, choice)

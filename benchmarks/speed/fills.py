@@ -27,7 +27,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
         with watch.timing("peer"):
             peer = patchmatch.inpaint(blanked, ours.hole, patch_size=PATCH_RADIUS)
         errors.update(ours=hole_error(ours.image, image, mask), peer=hole_error(peer, image, mask))
-    speed, error, peers_error = watch["peer"] / watch["ours"], *(errors[n] / len(holes) for n in watch)
+    speed = watch["peer"] / watch["ours"]
+    error, peers_error = errors["ours"] / len(holes), errors["peer"] / len(holes)
     yield Figure(
         f"filling {len(holes)} holes, beside PyPatchMatch on the full frame",
         f"{speed:.1f}x faster ({watch['ours'] / len(holes):.1f} s a hole); "

@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perturb_flows.cli.options import (
-    AsJson,
-    GqaDataset,
-    Limit,
-    Overwrite,
-)
+from perturb_flows.cli.options import AsJson, GqaDataset, Limit, Overwrite
 
 if TYPE_CHECKING:
     from perturb.metrics.score import Score

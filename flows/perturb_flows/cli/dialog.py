@@ -6,9 +6,7 @@ from typing import Annotated
 
 import typer
 
-from perturb_flows.cli.options import (
-    key_and_value,
-)
+from perturb_flows.cli.options import key_and_value
 
 VisDial = Annotated[str, typer.Argument(metavar="FILE", help="VisDial v0.9 or v1.0, as JSON or zipped.")]
 Device = Annotated[str, typer.Option(help="auto, cpu or cuda:N.")]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perturb_flows.cli.options import comma_separated, key_and_value
+from perturb_flows.cli.options import Limit, comma_separated, key_and_value
 
 if TYPE_CHECKING:
     from perturb_flows.evaluating import Evaluation
@@ -19,7 +19,7 @@ def evaluate(
         ),
     ],
     name: Annotated[str | None, typer.Option(help="What the scores call it. Default: from SPEC.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Ask about this many photos.")] = None,
+    limit: Limit = None,
     split: Annotated[list[str] | None, typer.Option(help="Only this split. Repeat it for more.")] = None,
     origin: Annotated[str | None, typer.Option(help="Only `asked` or only `probe` questions.")] = None,
     prompt: Annotated[

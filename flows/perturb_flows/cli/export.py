@@ -5,9 +5,7 @@ from typing import Annotated
 
 import typer
 
-from perturb_flows.cli.options import (
-    comma_separated,
-)
+from perturb_flows.cli.options import SkipFlagged, comma_separated
 
 
 def export(
@@ -25,9 +23,7 @@ def export(
     ] = None,
     prompt: Annotated[str, typer.Option(metavar="NAME|TEMPLATE", help="As for `evaluate`.")] = "short",
     name: Annotated[str, typer.Option(help="The start of the task's or the table's name.")] = "perturb",
-    skip_flagged: Annotated[
-        bool, typer.Option("--skip-flagged", help="Leave out the rows that reviewers flagged.")
-    ] = False,
+    skip_flagged: SkipFlagged = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export.")] = False,
 ) -> None:
     """Write a dataset for lmms-eval, VLMEvalKit or the VQA tools. Their answers come back through file:."""

@@ -6,12 +6,7 @@ from typing import Annotated
 
 import typer
 
-from perturb_flows.cli.options import (
-    AsJson,
-    GqaDataset,
-    Limit,
-    Overwrite,
-)
+from perturb_flows.cli.options import AsJson, GqaDataset, Limit, Overwrite
 
 SceneGraphs = Annotated[
     str | None, typer.Option(metavar="FILE", help="The dataset's scene graphs, if they have moved.")

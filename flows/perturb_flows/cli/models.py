@@ -3,9 +3,7 @@
 import json
 from dataclasses import asdict
 
-from perturb_flows.cli.options import (
-    AsJson,
-)
+from perturb_flows.cli.options import AsJson
 
 
 def models(as_json: AsJson = False) -> None:

@@ -4,9 +4,7 @@ from typing import Annotated
 
 import typer
 
-from perturb_flows.cli.options import (
-    SkipFlagged,
-)
+from perturb_flows.cli.options import SkipFlagged
 
 
 def report(

@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perturb.errors import InputError
-from perturb_flows.cli.options import (
-    AsJson,
-    SkipFlagged,
-)
+from perturb_flows.cli.options import SkipFlagged
 
 if TYPE_CHECKING:
     from perturb.metrics.breakdown import Flip
     from perturb.metrics.score import Score
 
 DatasetDir = Annotated[str, typer.Argument(metavar="DIR", help="A dataset with predictions.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print every metric, with its interval, as JSON.")]
 
 
 def score(

@@ -7,9 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from perturb.errors import InputError
-from perturb_flows.cli.options import (
-    comma_separated,
-)
+from perturb_flows.cli.options import comma_separated
 
 
 def serve(

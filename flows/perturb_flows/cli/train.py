@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perturb.errors import InputError
-from perturb_flows.cli.options import (
-    comma_separated,
-    key_and_value,
-)
+from perturb_flows.cli.options import comma_separated, key_and_value
 
 if TYPE_CHECKING:
     from perturb.records import Photo

@@ -90,6 +90,15 @@ Objects = tuple[Instance, ...]
 
 
 @dataclass(frozen=True, slots=True)
+class GivenBox:
+    """An object of class `name`. With `fractions` the box is in 0..1 of the upright photo, not in pixels."""
+
+    name: str
+    box_xyxy: Box
+    fractions: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     question: str
     answer: str
@@ -137,6 +146,7 @@ class Photo:
     `instances` is None when the input has no annotations for it, and empty when it says there are no objects.
     `size_wh` is the frame that the annotations were drawn in, where the input states one.
     `annotated_classes` are the classes whose every instance the annotators were asked to mark.
+    `given_boxes` are objects that the question table points at. They say nothing of what else is there.
     """
 
     id: str
@@ -146,6 +156,7 @@ class Photo:
     size_wh: tuple[int, int] | None = None
     annotated_classes: frozenset[str] = frozenset()
     license: str | None = None
+    given_boxes: tuple[GivenBox, ...] = field(default=(), metadata=ADDED_FIELD)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import product
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import digest
 from perturb.core.records import ImageRef, Photo
-from perturb.core.registry import SOURCES
 from perturb.core.rejects import Reject
 from perturb.core.settings import Inputs
 from perturb.sources import files
@@ -16,8 +14,9 @@ from perturb.sources.folders import InputFolder
 from perturb.sources.formats import Format, find_document, recognise
 from perturb.sources.gqa import read_gqa, read_gqa_text
 from perturb.sources.masks import attach_masks
+from perturb.sources.question_files import question_files
 from perturb.sources.questions import QuestionRecord, group_by_photo
-from perturb.sources.source import InputFiles, QuestionSource
+from perturb.sources.source import InputFiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +69,7 @@ def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:
 def _entries(given: InputFiles) -> Iterable[QuestionRecord]:
     inputs = given.inputs
     if inputs.questions:
-        refs, source = _question_files(inputs.questions)
+        refs, source = question_files(inputs.questions)
         given.documents["questions"] = refs
         return source.read(given, refs)
     if inputs.answers:
@@ -81,27 +80,6 @@ def _entries(given: InputFiles) -> Iterable[QuestionRecord]:
     masks = (f"{files.absolute(inputs.masks)}/",) if inputs.masks else ()
     names = [name for name in folder.photos if not folder.ref(name).path.startswith(masks)]
     return (QuestionRecord(folder.path, name, folder.ref(name), name, None) for name in names)
-
-
-def _question_files(path: str) -> tuple[list[ImageRef], QuestionSource]:
-    sources: list[QuestionSource] = [SOURCES[name] for name in SOURCES]
-    by_format = {kind: source for source in reversed(sources) for kind in source.formats}
-    if files.is_folder(path):
-        folder = InputFolder(path)
-        parts = [folder.ref(name) for name in folder.names if name.endswith((".parquet", ".parq", ".pq"))]
-        if not parts:
-            raise InputError(
-                f"{path} is a folder without Parquet files. Give --questions the table's own path."
-            )
-        return parts, by_format[Format.PARQUET]
-    refs = files.documents(path)
-    for ref, source in product(refs[:1], sources):
-        if source.recognises(files.read_document(ref, 4096)):
-            return refs, source
-    if len(refs) > 1 and all(recognise(ref) is Format.PARQUET for ref in refs):
-        return refs, by_format[Format.PARQUET]
-    ref, kind = find_document(path, "--questions", [kind for source in sources for kind in source.formats])
-    return [ref], by_format[kind]
 
 
 def _checked(

@@ -21,6 +21,8 @@ class Reason(StrEnum):
 
     BAD_PHOTO = "bad_photo", "read", "The photo is missing, damaged, too large or unlike its annotations."
     NO_ANSWER = "no_answer", "read", "The input gives the question no answer."
+    UNCLEAR_ANSWER = "unclear_answer", "read", "As it is written, the answer could mean more than one thing."
+    SEVERAL_PHOTOS = "several_photos", "read", "The question is about more than one photo."
     LICENSE = "license", "read", "The photo's licence is not known to allow edited copies."
     NO_SCENE_GRAPH = "no_scene_graph", "read", "The photo's scene graph is missing or malformed."
 

@@ -11,10 +11,10 @@ from perturb.core.settings import Inputs
 from perturb.sources import files
 from perturb.sources.coco import CocoFile, find_coco_files, path_matcher
 from perturb.sources.folders import InputFolder
-from perturb.sources.formats import Format, find_document, recognise
+from perturb.sources.formats import Format, find_document
 from perturb.sources.gqa import read_gqa, read_gqa_text
 from perturb.sources.masks import attach_masks
-from perturb.sources.question_files import question_files
+from perturb.sources.question_files import is_gqa, question_files
 from perturb.sources.questions import QuestionRecord, group_by_photo
 from perturb.sources.source import InputFiles
 
@@ -31,7 +31,7 @@ class SourcePhotos:
 def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> SourcePhotos:
     """Without `pictures` the caller reads only text, and the photos need not be there."""
     given = InputFiles(inputs, pictures)
-    if inputs.scene_graphs or (inputs.questions and _is_gqa(inputs.questions)):
+    if inputs.scene_graphs or (inputs.questions and is_gqa(inputs.questions)):
         return _read_gqa(given, limit)
     named: dict[str, str] = {}
     photos, rejects = group_by_photo(_checked(_entries(given), given, named), limit)
@@ -43,10 +43,6 @@ def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> 
         photos = attach_masks(photos, named, InputFolder(inputs.masks))
     hashes = {role: _hash(refs) for role, refs in given.documents.items()}
     return SourcePhotos(tuple(photos), tuple(rejects), hashes)
-
-
-def _is_gqa(path: str) -> bool:
-    return not files.is_folder(path) and Format.GQA_QUESTIONS in map(recognise, files.documents(path))
 
 
 def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:

@@ -11,6 +11,10 @@ from perturb.sources.formats import Format, find_document, recognise
 from perturb.sources.source import QuestionSource
 
 
+def is_gqa(path: str) -> bool:
+    return not files.is_folder(path) and Format.GQA_QUESTIONS in map(recognise, files.documents(path))
+
+
 def question_files(path: str) -> tuple[list[ImageRef], QuestionSource]:
     sources: list[QuestionSource] = [SOURCES[name] for name in SOURCES]
     by_format = {kind: source for source in reversed(sources) for kind in source.formats}

@@ -5,6 +5,8 @@ from perturb.core.rejects import Reason
 _BY_REMEDY = {
     "Mend or replace the photo.": [Reason.BAD_PHOTO],
     "Fill in its answer.": [Reason.NO_ANSWER],
+    "Write its answer as one plain word or number, or as the text of its option.": [Reason.UNCLEAR_ANSWER],
+    "Ask about one photo at a time.": [Reason.SEVERAL_PHOTOS],
     "If you may edit the photo, pass --set licenses=any.": [Reason.LICENSE],
     "Mend the photo's entry in --scene-graphs.": [
         *(Reason.NO_SCENE_GRAPH, Reason.BOX_OUTSIDE, Reason.UNDECIDED),

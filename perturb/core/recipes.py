@@ -11,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from perturb.core.errors import InputError, refused_setting
+from perturb.core.hub_address import hub_address
 from perturb.core.settings import Inputs, Recipe, in_sections
 
 _SHIPPED = Path(str(files("perturb_data"))) / "recipes"
@@ -113,6 +114,8 @@ def _located(key: str, value: Any, beside: Path) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [_located(key, item, beside) for item in value]
+    if key == "inputs.questions" and isinstance(value, str) and (address := hub_address(value)):
+        return str(address)
     if not isinstance(value, str | os.PathLike) or "://" in str(value):
         return value
     path = (beside / Path(value).expanduser()).absolute()

@@ -12,7 +12,9 @@ from PIL import Image, ImageOps
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import sha256
-from perturb.sources.tables import columns_by_role
+from perturb.sources.class_labels import label_features, with_names
+from perturb.sources.headings import columns_by_role
+from perturb.sources.table_photos import held_picture
 
 _NOT_PNG = ("CMYK", "YCbCr", "HSV", "LAB", "F")
 
@@ -25,8 +27,7 @@ def as_inputs(images: Any, questions: Any, scratch: Path) -> dict[str, Any]:
         records = list(_records(questions))
         if not (_is_path(images) and images and all(_is_path(record[column]) for record, column in records)):
             inputs["images"] = photos
-            for number, (record, column) in enumerate(records, 1):
-                record[column] = _save(_picture(record[column], images), photos, f"questions, row {number}")
+            _save_pictures(records, images, photos)
         if not records:
             raise InputError("`questions` is empty. Add at least one, or leave it out.")
         inputs["questions"] = scratch / "questions.jsonl"
@@ -47,6 +48,20 @@ def _is_path(value: object) -> bool:
     return value is None or isinstance(value, str | os.PathLike)
 
 
+def _save_pictures(records: list[tuple[dict[str, Any], str]], images: Any, folder: Path) -> None:
+    """Each picture cell comes to hold a file's name."""
+    cells = [record[column] for record, column in records]
+    # The table reader knows base64, and the rows that point at another row's picture.
+    if all(isinstance(cell, str | int | None) for cell in cells) and any(map(held_picture, cells)):
+        return
+    for number, (record, column) in enumerate(records, 1):
+        cell, where = record[column], f"questions, row {number}"
+        if isinstance(cell, list | tuple):
+            record[column] = [_save(_picture(one, images), folder, where) for one in cell]
+        else:
+            record[column] = _save(_picture(cell, images), folder, where)
+
+
 def _picture(cell: Any, images: Any) -> Any:
     """A cell holds a picture, or names one of `images`."""
     if images is None or not isinstance(cell, str | int | os.PathLike):
@@ -60,17 +75,37 @@ def _picture(cell: Any, images: Any) -> Any:
 
 def _records(table: Any) -> Iterator[tuple[dict[str, Any], str]]:
     """Each row, with the heading of its picture."""
+    # A `datasets.Dataset` has its ClassLabel names in its features, and an Arrow table in its schema.
+    schema = getattr(getattr(table, "features", None), "arrow_schema", getattr(table, "schema", None))
+    features = (
+        {} if hasattr(table, "iterrows") else label_features(getattr(schema, "metadata", None), "`questions`")
+    )
     if hasattr(table, "iterrows"):
         table = table.astype(object).where(table.notna(), None).to_dict("records")
     elif hasattr(table, "to_pylist"):
         table = table.to_pylist()
-    for record in table:
+    elif hasattr(table, "to_dicts"):
+        table = table.to_dicts()
+    elif (
+        isinstance(table, Mapping)
+        and len(table) == 1
+        and hasattr(only := next(iter(table.values())), "features")
+    ):
+        yield from _records(only)
+        return
+    for number, record in enumerate(table, 1):
         if not isinstance(record, Mapping):
             raise InputError(
                 f"`questions` holds {record!r:.40} where a row belongs. Give a DataFrame, one split of a "
                 "dataset, or a list of dicts that each have an image, a question and an answer."
             )
         row = {str(heading): cell for heading, cell in record.items()}
+        if features:
+            labels = {
+                column: json.loads(json.dumps(row[column], default=_plain))
+                for column in features.keys() & row
+            }
+            row |= with_names(labels, features, f"questions, row {number}")
         if not (column := columns_by_role(row).get("image")):
             raise InputError(f"`questions` has no image column among {', '.join(row)}. Name one image.")
         yield row, column

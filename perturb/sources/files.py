@@ -146,6 +146,14 @@ def read_document(ref: ImageRef, size: int = -1) -> bytes:
         return stream.read(size)
 
 
+def stored_size(ref: ImageRef) -> int:
+    """In bytes, without reading it. 0 where a server does not say."""
+    if ref.member is not None:
+        return archive(ref.path).getinfo(ref.member).file_size
+    store, inner = filesystem(ref.path)
+    return int(store.size(inner) or 0)
+
+
 def document_sha256(ref: ImageRef) -> str:
     """The hash of the file as it is stored, or of the member of an archive."""
     with reading(describe(ref)), open_ref(ref) as stream:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from enum import StrEnum
 
@@ -11,6 +11,7 @@ import ijson
 from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
 from perturb.sources import files
+from perturb.sources.headings import columns_by_role
 
 _HEAD_BYTES = 1 << 20
 
@@ -22,6 +23,7 @@ class Format(StrEnum):
     VQA_ANSWERS = "VQA answers"
     COCO = "COCO annotations"
     PARQUET = "a Parquet table"
+    ARROW = "an Arrow table"
     DELIMITED = "a text table"
     WORKBOOK = "a workbook"
     JSON_LINES = "JSON Lines"
@@ -38,6 +40,8 @@ def recognise(ref: ImageRef) -> Format:
     head = files.read_document(ref, _HEAD_BYTES)
     if head.startswith(b"PAR1"):
         return Format.PARQUET
+    if head.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
+        return Format.ARROW
     if files.is_workbook(ref):
         return Format.WORKBOOK
     text = files.decode_text(head).strip()
@@ -67,6 +71,20 @@ def find_document(path: str, flag: str, wanted: Collection[Format]) -> tuple[Ima
     raise InputError(f"{path} holds {held}, but {flag} takes {' or '.join(wanted)}. Give such a file.")
 
 
+def rows_key(ref: ImageRef) -> str:
+    """Where the list of a JSON table is: at the top, or under a key such as `data`."""
+    return _rows_key(_keys_by_path(files.decode_text(files.read_document(ref, _HEAD_BYTES)))) or ""
+
+
+def _rows_key(keys: Mapping[str, set[str]]) -> str | None:
+    lists = (key for key in sorted(keys.get("", ())) if _is_question_row(keys.get(f"{key}.item", ())))
+    return next(lists, None)
+
+
+def _is_question_row(keys: Iterable[str]) -> bool:
+    return {"image", "question"} <= columns_by_role(keys).keys()
+
+
 def _is_note(ref: ImageRef) -> bool:
     return (ref.member or "").lower().rpartition("/")[2].startswith(("readme", "licen"))
 
@@ -74,7 +92,9 @@ def _is_note(ref: ImageRef) -> bool:
 def _recognise_object(head: str) -> Format:
     keys = _keys_by_path(head)
     top, questions, annotations = keys[""], keys["questions.item"], keys["annotations.item"]
-    if "question" in questions:
+    if "question" in questions and (
+        {"question_id", "image_id"} <= questions or not _is_question_row(questions)
+    ):
         return Format.VQA_QUESTIONS
     if "question_id" in annotations:
         return Format.VQA_ANSWERS
@@ -86,8 +106,10 @@ def _recognise_object(head: str) -> Format:
         return Format.GQA_QUESTIONS
     if any({"objects", "width"} <= keys[key] for key in top):
         return Format.GQA_SCENE_GRAPHS
-    if "question" in {key.strip().lower() for key in top}:
+    if "question" in {key.strip().lower() for key in top} or _is_question_row(top):
         return Format.JSON_LINES
+    if _rows_key(keys):
+        return Format.JSON_ROWS
     with suppress(ValueError):
         if head[json.JSONDecoder().raw_decode(head)[1] :].lstrip().startswith("{"):
             return Format.JSON_LINES

@@ -1,70 +1,58 @@
-"""Parquet tables whose image column holds bytes, Hugging Face images or paths."""
+"""Parquet and Arrow tables whose image column holds bytes, Hugging Face images or paths."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
 
 from perturb.core.errors import InputError
-from perturb.core.hashing import sha256
 from perturb.core.records import ImageRef
 from perturb.sources import files
-from perturb.sources.formats import Format
-from perturb.sources.json_files import as_text
+from perturb.sources.arrow import ArrowReader
+from perturb.sources.class_labels import label_features, with_names
+from perturb.sources.formats import Format, recognise
+from perturb.sources.given_boxes import box_columns
+from perturb.sources.headings import Columns, columns_of, heading_key
 from perturb.sources.questions import QuestionRecord
+from perturb.sources.remarks import remark
 from perturb.sources.source import InputFiles, QuestionSource
-from perturb.sources.tables import by_role, columns_by_role, refuse_answer_file, table_entry
+from perturb.sources.table_photos import TableRow, held_picture
+from perturb.sources.table_questions import table_questions
+from perturb.sources.tables import read_text_cell
 from perturb.store.parquet import ParquetReader
 
 _PLAIN = (
-    *(pa.types.is_string, pa.types.is_large_string, pa.types.is_dictionary),
+    *(pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view, pa.types.is_dictionary),
     *(pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_date),
 )
+_Reader = ParquetReader | ArrowReader
 
 
 def read_parquet(given: InputFiles, parts: list[ImageRef]) -> Iterator[QuestionRecord]:
-    """Rows that hold the same bytes are one photo."""
-    refuse_answer_file(given)
-    ids_by_hash: dict[str, str] = {}
-    taken: set[str] = set()
-    for part in parts:
-        for index, column, row in _rows(part):
-            where = f"{files.describe(part)}, row {index + 1}"
-            content, written = _split_cell(row["image"])
-            stated_id = as_text(row.get("image_id"), where)
-            if content is None and written:
-                file_name = photo_id = given.images.name_of(written, where)
-                image = given.images.ref(file_name)
-            else:
-                content_id = sha256(content or b"")[:16]
-                if content_id not in ids_by_hash:
-                    shared = stated_id in taken
-                    ids_by_hash[content_id] = (
-                        f"{stated_id}-{content_id}" if shared else stated_id or content_id
-                    )
-                    taken.add(ids_by_hash[content_id])
-                photo_id, file_name = ids_by_hash[content_id], written
-                image = ImageRef(part.path, part.member, column, index)
-            if "question" not in row:
-                yield QuestionRecord(where, photo_id, image, file_name, None)
-            else:
-                yield table_entry(row, where, photo_id, image, file_name)
+    rows = (row for at, part in enumerate(parts) for row in _rows(part, quiet=at > 0))
+    return table_questions(given, rows, typed=False)
 
 
 def read_cell(ref: ImageRef) -> bytes | None:
+    """The picture in a cell of any table."""
     part, row = ImageRef(ref.path, ref.member), ref.row or 0
     version = files.version_of(ref.path)
-    for group, size in enumerate(_group_sizes(part, version)):
+    if (sizes := _group_sizes(part, version)) is None:
+        return read_text_cell(ref)
+    for group, size in enumerate(sizes):
         if row < size:
-            return _split_cell(_group(part, version, group, ref.column)[row].as_py())[0]
+            return held_picture(_group(part, version, group, ref.column)[row].as_py())
         row -= size
     return None
 
 
 @lru_cache(maxsize=64)
-def _group_sizes(part: ImageRef, _version: tuple[int, ...]) -> list[int]:
+def _group_sizes(part: ImageRef, _version: tuple[int, ...]) -> list[int] | None:
+    if recognise(part) not in SOURCE.formats:
+        return None
     with _open(part) as table:
         return table.group_rows
 
@@ -77,39 +65,63 @@ def _group(part: ImageRef, _version: tuple[int, ...], group: int, column: str) -
 
 
 @contextmanager
-def _open(part: ImageRef) -> Iterator[ParquetReader]:
+def _open(part: ImageRef) -> Iterator[_Reader]:
+    is_arrow = recognise(part) is Format.ARROW or files.describe(part).endswith(".arrow")
     with files.open_document(part) as stream:
         try:
-            yield ParquetReader(stream)
+            yield ArrowReader(part) if is_arrow else ParquetReader(stream)
         except pa.ArrowException as error:
             raise InputError(
-                f"{files.describe(part)} is not a whole Parquet file ({error}). Download or write it again."
+                f"{files.describe(part)} is not a whole {'Arrow' if is_arrow else 'Parquet'} file ({error}). "
+                "Download or write it again."
             ) from error
 
 
-def _rows(part: ImageRef) -> Iterator[tuple[int, str, dict[str, Any]]]:
+def _rows(part: ImageRef, *, quiet: bool) -> Iterator[TableRow]:
+    name = files.describe(part)
     with _open(part) as table:
-        columns = _columns(table.schema, files.describe(part))
-        plain = (one.name for one in table.schema if any(is_kind(one.type) for is_kind in _PLAIN))
-        batches = table.batches(64, list(dict.fromkeys([*columns.values(), *plain])))
+        columns, features = _columns(table, name), label_features(table.schema.metadata, name)
+        drawn = box_columns(tuple(table.schema.names))
+        wanted = [
+            *columns.roles.values(),
+            *(one.name for one in table.schema if any(is_kind(one.type) for is_kind in _PLAIN)),
+            *(filter(None, (drawn.name, *drawn.numbers)) if drawn else ()),
+        ]
+        if not quiet and "question" not in columns.roles:
+            remark(f"{name} has no question column, so it is read as photos alone.")
+        elif not quiet and (unread := [one for one in table.schema.names if one not in wanted]):
+            remark(f"{name}: these columns hold no plain values, and are not read: {', '.join(unread)}.")
+        batches = table.batches(64, list(dict.fromkeys(wanted)))
         for index, record in enumerate(record for batch in batches for record in batch.to_pylist()):
-            yield index, columns["image"], by_role(record, columns)
+            where = f"{name}, row {index + 1}"
+            yield TableRow(where, with_names(record, features, where), columns, replace(part, row=index))
 
 
-def _columns(schema: Any, name: str) -> dict[str, str]:
-    columns = columns_by_role(schema.names)
-    embedded = [field.name for field in schema if _holds_bytes(field.type)]
+def _columns(table: _Reader, name: str) -> Columns:
+    names = table.schema.names
+    columns = columns_of(tuple(names))
+    roles = dict(columns.roles)
+    embedded = [field.name for field in table.schema if _holds_bytes(field.type)]
     if len(embedded) == 1 and embedded[0] != "mask":
-        columns["image"] = embedded[0]
-    answered = bool({"answer", "answers"} & columns.keys())
-    if "image" not in columns or ("question" in columns and not answered):
-        missing = "answer" if "image" in columns else "image"
-        raise InputError(
-            f"{name} has no {missing} column among {', '.join(schema.names)}. Name one {missing}."
-        )
-    if "question" not in columns and answered and columns.get("answer", "").lower() != "label":
-        raise InputError(f"{name} has no question column among {', '.join(schema.names)}. Name one question.")
-    return columns
+        roles["image"] = embedded[0]
+    if heading_key(roles.get("question", "")) in ("text", "prompt") and not _asks(table, columns):
+        del roles["question"]
+    if "image" not in roles or ("question" in roles and not columns.answered):
+        missing = "answer" if "image" in roles else "image"
+        raise InputError(f"{name} has no {missing} column among {', '.join(names)}. Name one {missing}.")
+    if "question" in roles:
+        return replace(columns, roles=roles)
+    if any("answer" in heading_key(roles.get(role, "")) for role in ("answer", "answers")):
+        raise InputError(f"{name} has no question column among {', '.join(names)}. Name one question.")
+    of_photos = {role: roles[role] for role in ("image", "image_id") if role in roles}
+    return replace(columns, roles=of_photos, options={}, votes=())
+
+
+def _asks(table: _Reader, columns: Columns) -> bool:
+    """`text` holds the questions in POPE, and the captions in many a set of photos."""
+    first = next(table.batches(64, [columns.roles["question"]]), None)
+    texts = first.column(0).to_pylist() if first else ()
+    return columns.answered and any("?" in str(text) for text in texts)
 
 
 def _holds_bytes(kind: Any) -> bool:
@@ -118,11 +130,4 @@ def _holds_bytes(kind: Any) -> bool:
     return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
 
 
-def _split_cell(cell: object) -> tuple[bytes | None, str]:
-    """The bytes and the path, either of which may be absent."""
-    if isinstance(cell, dict):
-        return cell.get("bytes") or None, cell.get("path") or ""
-    return (cell, "") if isinstance(cell, bytes) else (None, cell if isinstance(cell, str) else "")
-
-
-SOURCE = QuestionSource(read_parquet, (Format.PARQUET,))
+SOURCE = QuestionSource(read_parquet, (Format.PARQUET, Format.ARROW))

@@ -65,7 +65,7 @@ def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:
 def _entries(given: InputFiles) -> Iterable[QuestionRecord]:
     inputs = given.inputs
     if inputs.questions:
-        refs, source = question_files(inputs.questions)
+        refs, source = question_files(inputs.questions, with_photos=given.pictures and not inputs.images)
         given.documents["questions"] = refs
         return source.read(given, refs)
     if inputs.answers:

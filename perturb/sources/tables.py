@@ -1,110 +1,105 @@
 """Tables of image, question and answer: CSV, TSV, workbooks, JSON Lines and JSON lists."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import lru_cache
 
 from perturb.core.errors import InputError
-from perturb.core.hashing import digest
-from perturb.core.records import ImageRef, Question
-from perturb.sources.formats import Format, recognise
-from perturb.sources.json_files import JsonFile, as_text, required
-from perturb.sources.questions import QuestionRecord, make_question, text_list
-from perturb.sources.rows import Record, find_table, json_lines, plain_heading
+from perturb.core.records import ImageRef
+from perturb.sources import files
+from perturb.sources.formats import Format, recognise, rows_key
+from perturb.sources.given_boxes import box_columns
+from perturb.sources.headings import Columns, columns_of
+from perturb.sources.json_files import JsonFile
+from perturb.sources.questions import QuestionRecord
+from perturb.sources.remarks import remark
+from perturb.sources.rows import NoHeaderError, Record, TextTable, find_table, json_lines, plain_heading
 from perturb.sources.source import InputFiles, QuestionSource
+from perturb.sources.table_photos import TableRow, held_picture
+from perturb.sources.table_questions import table_questions
 
-# The headings that each role goes by, best first.
-HEADINGS = {
-    "image": ("image", "image_path", "image_file", "image_name", "file_name", "filename", "photo", "path"),
-    "question": ("question", "query"),
-    "answer": ("answer", "multiple_choice_answer", "label"),
-    "answers": ("answers",),
-    "id": ("question_id", "id", "qid"),
-    "options": ("options", "choices", "multiple_choices"),
-    "image_id": ("image_id",),
-}
-_OTHERS = "other cells"
-_LONGEST_KEPT_CELL = 1000
-
-
-def refuse_answer_file(given: InputFiles) -> None:
-    if given.inputs.answers:
-        raise InputError(f"{given.inputs.questions} is a table, which holds its own answers. Drop --answers.")
+_WANTED = "Name the columns image, question and answer."
 
 
 def read_table(given: InputFiles, refs: list[ImageRef]) -> Iterator[QuestionRecord]:
-    refuse_answer_file(given)
-    ref, kind, images = refs[0], recognise(refs[0]), given.images
-    if kind in (Format.JSON_LINES, Format.JSON_ROWS):
-        records = json_lines(ref) if kind is Format.JSON_LINES else JsonFile(ref).records()
+    return table_questions(given, (row for ref in refs for row in _rows(ref)))
+
+
+def read_text_cell(ref: ImageRef) -> bytes | None:
+    """The picture that a cell holds in base64."""
+    pictures = _pictures(ImageRef(ref.path, ref.member), files.version_of(ref.path))
+    return pictures.get((ref.row, ref.column))
+
+
+@lru_cache(maxsize=1)
+def _pictures(ref: ImageRef, _version: tuple[int, ...]) -> dict[tuple[int | None, str | None], bytes | None]:
+    """Text has no index to find a row by, so it is read once and its pictures are kept."""
+    cells = ((row, row.columns.roles.get("image", "")) for row in _rows(ref, quiet=True))
+    return {(row.place.row, column): held_picture(row.cells.get(column)) for row, column in cells}
+
+
+def _rows(ref: ImageRef, *, quiet: bool = False) -> Iterator[TableRow]:
+    kind, columns = recognise(ref), None
+    if kind is Format.JSON_LINES:
+        records = json_lines(ref)
+    elif kind is Format.JSON_ROWS:
+        records = JsonFile(ref).records(rows_key(ref))
     else:
-        records = _table_rows(ref)
-    for where, record in records:
-        row = by_role(record)
-        name = images.name_of(required(row, "image", where), where)
-        yield table_entry(row, where, name, images.ref(name), name)
+        columns, records = _under_header(ref, quiet)
+    unanswered = None
+    for index, (where, cells) in enumerate(records):
+        own = columns or columns_of(tuple(cells))
+        if "image" not in own.roles:
+            raise InputError(f"{where} has no 'image' among {', '.join(cells)}. {_WANTED}")
+        if own.answered or "question" not in own.roles:
+            unanswered = None
+        elif not index:
+            unanswered = ", ".join(cells)
+        yield TableRow(where, cells, own, replace(ref, row=index))
+    if unanswered and not quiet:
+        remark(f"{files.describe(ref)} has no answer field among {unanswered}. Name one answer.")
 
 
-def table_entry(
-    row: dict[str, Any], where: str, photo_id: str, image: ImageRef, file_name: str
-) -> QuestionRecord:
-    """A row without an id gets one from its photo and text, so that moving it changes nothing."""
-    stated_id = as_text(row.get("id"), where)
-    return QuestionRecord(
-        where, photo_id, image, file_name, _question(row, where, photo_id, stated_id), not stated_id
-    )
-
-
-def columns_by_role(headings: Iterable[str]) -> dict[str, str]:
-    plain = {plain_heading(heading): heading for heading in headings}
-    found = {
-        role: [plain[name] for name in map(plain_heading, names) if name in plain]
-        for role, names in HEADINGS.items()
-    }
-    return {role: columns[0] for role, columns in found.items() if columns}
-
-
-def by_role(record: Mapping[str, Any], columns: Mapping[str, str] | None = None) -> dict[str, Any]:
-    columns = columns or columns_by_role(record)
-    others = {heading: cell for heading, cell in record.items() if heading not in columns.values()}
-    return {role: record[column] for role, column in columns.items()} | {_OTHERS: others}
-
-
-def _user_columns(cells: Mapping[str, Any], where: str) -> str | None:
-    """Single, short values. Lists and pictures are nothing to group by."""
-    single = {name: cell for name, cell in cells.items() if not isinstance(cell, list | dict | bytes)}
-    texts = {name: as_text(cell, where) for name, cell in single.items()}
-    kept = {name: text for name, text in texts.items() if 0 < len(text) <= _LONGEST_KEPT_CELL}
-    return json.dumps(kept) if kept else None
-
-
-def _question(row: dict[str, Any], where: str, photo_id: str, stated_id: str) -> Question:
-    text = " ".join(required(row, "question", where).split())
-    answer, answers = row.get("answer"), text_list(row.get("answers"), where)
-    if isinstance(answer, list):
-        answer, answers = None, answers or text_list(answer, where)
-    options = text_list(row.get("options"), where)
-    question_id = stated_id or digest(photo_id, text, options)[:16]
-    question = make_question(question_id, text, as_text(answer, where), answers, options)
-    return replace(question, user_columns=_user_columns(row[_OTHERS], where))
-
-
-def _table_rows(ref: ImageRef) -> Iterator[Record]:
-    table = find_table(
-        ref,
-        lambda cells: {"image", "question"} <= columns_by_role(cells).keys(),
-        "Name the columns image, question and answer.",
-    )
-    columns = columns_by_role(table.header)
-    if not {"answer", "answers"} & columns.keys():
+def _under_header(ref: ImageRef, quiet: bool) -> tuple[Columns, Iterator[Record]]:
+    table = _find(ref)
+    columns = columns_of(tuple(table.header))
+    if "question" in columns.roles and not columns.answered:
         raise InputError(
             f"{table.where} has no answer column among {', '.join(table.header)}. Name one answer."
         )
     uses = Counter(map(plain_heading, table.header))
-    named_once = (heading for heading in table.header if heading and uses[plain_heading(heading)] == 1)
-    return table.records([*columns.values(), *named_once])
+    named_once = [heading for heading in table.header if heading and uses[plain_heading(heading)] == 1]
+    twice = [heading for heading in table.header if heading and uses[plain_heading(heading)] > 1]
+    for passed_over in () if quiet else table.passed_over:
+        remark(passed_over)
+    if twice and not quiet:
+        remark(f"{table.where} has the headings {', '.join(twice)}. Columns of one name are not kept.")
+    needed = [*columns.roles.values(), *columns.options.values(), *columns.votes]
+    return columns, table.records([*needed, *named_once], quiet=quiet)
+
+
+def _find(ref: ImageRef) -> TextTable:
+    nearest: list[str] = []
+
+    def is_header(cells: list[str]) -> bool:
+        roles = columns_of(tuple(cells)).roles
+        if len(roles) > max(1, len(columns_of(tuple(nearest)).roles)):
+            nearest[:] = cells
+        drawn = box_columns(tuple(cells))
+        only_points = bool(drawn and drawn.name) and not columns_of(tuple(cells)).answered
+        return "image" in roles and ("question" in roles or only_points)
+
+    try:
+        return find_table(ref, is_header, _WANTED)
+    except NoHeaderError as error:
+        if not nearest:
+            raise
+        missing = "question" if "image" in columns_of(tuple(nearest)).roles else "image"
+        raise InputError(
+            f"{files.describe(ref)} has no {missing} column among {', '.join(filter(None, nearest))}. "
+            f"Name one {missing}" + (", with each photo's file name." if missing == "image" else ".")
+        ) from error
 
 
 SOURCE = QuestionSource(read_table, (Format.DELIMITED, Format.WORKBOOK, Format.JSON_LINES, Format.JSON_ROWS))

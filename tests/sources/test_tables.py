@@ -64,7 +64,7 @@ def test_saved_forms_read_the_same(read, table):
 def test_any_quoted_cell_survives(read, answer, delimiter):
     table = io.StringIO()
     csv.writer(table, delimiter=delimiter).writerows(
-        [["image", "question", "answer"], ["a.jpg", "Q?", answer]]
+        [["image", "question", "answer"], ["a.jpg", "What does it say?", answer]]
     )
     assert read(table.getvalue()).photos[0].questions[0].answer == answer.strip()
 

@@ -74,7 +74,10 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Instance:
-    """One object in a photo. `name` is its class; `score` is set when a detector found it."""
+    """One object in a photo. `name` is its class; `score` is set when a detector found it.
+
+    A `rough` one could not be outlined whole. It can be counted and placed, but its pixels are never edited.
+    """
 
     id: str
     name: str
@@ -84,6 +87,7 @@ class Instance:
     score: float | None = None
     attributes: tuple[str, ...] = ()
     relations: tuple[Relation, ...] = ()
+    rough: bool = field(default=False, metadata=ADDED_FIELD)
 
 
 Objects = tuple[Instance, ...]

@@ -45,8 +45,9 @@ class Reason(StrEnum):
     TOO_SMALL = "too_small", "plan", "The object or the edit is too small to notice."
     TOO_LARGE = "too_large", "plan", "The edit would leave a hole too large to fill, or no scene to swap."
     OCCLUDED = "occluded", "plan", "The object is in pieces, or entangled with another."
+    NO_OUTLINE = "no_outline", "plan", "The object was found, but could not be outlined whole."
     NOTHING_TO_REMOVE = "nothing_to_remove", "plan", "No unrelated object can be removed."
-    NO_SUBJECT = "no_subject", "plan", "The photo has no clear object to probe. People do not count."
+    NO_SUBJECT = "no_subject", "plan", "The photo has no object that is clear enough to probe."
     NO_DONOR = "no_donor", "plan", "No cut-out satisfies the question and fits the place."
     MIRROR_MISLEADS = (
         "mirror_misleads",
@@ -61,7 +62,7 @@ class Reason(StrEnum):
     DISPUTED_ANSWER = "disputed_answer", "plan", "One person gave the answer, and others might not agree."
     NO_ROOM = "no_room", "plan", "There is no free ground, water, table or sky where the object would fit."
     NO_SCENE = "no_scene", "plan", "Every scene could bring a rival answer."
-    NO_SCENES_GIVEN = "no_scenes_given", "plan", "The scene cannot be replaced, since no scenes were given."
+    NO_SCENES_GIVEN = "no_scenes_given", "plan", "No scenes were given, and no other photo has one to lend."
 
     BAD_FILL = "bad_fill", "render", "The fill is blank, or is the old object still."
 

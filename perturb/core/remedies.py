@@ -23,9 +23,10 @@ _BY_REMEDY = {
         *(Reason.ASKS_ABOUT_SETTING, Reason.ASKS_ABOUT_TEXT),
     ],
     "Shorten the dialog, or add its words with --lexicon.": [Reason.CONTEXT_IN_DOUBT],
-    "Outline the objects yourself, with --instances or --masks.": [
+    "See what `perturb objects` finds. Give a box in the table, or outlines with --instances or --masks.": [
         *(Reason.MENTION_NOT_FOUND, Reason.UNMARKED_INSTANCE, Reason.NO_SUBJECT),
     ],
+    "Outline the object yourself, with --instances or --masks.": [Reason.NO_OUTLINE],
     "Check the answer. If it is right, outline the objects with --instances or --masks.": [
         Reason.OBJECTS_CONTRADICT
     ],

@@ -15,12 +15,11 @@ from perturb.sources.remarks import RowRemarks
 
 _NAMES = ("object", "objectname", "objectclass", "objectlabel", "objects", "boxlabel", "class", "classname")
 _CORNERS, _SIZE, _CENTRE, _UNKNOWN = "corners", "size", "centre", "unknown"
-_IN_ONE_CELL = {
-    **dict.fromkeys(("boxxyxy", "bboxxyxy", "xyxy", "boxx0y0x1y1", "boxx1y1x2y2"), _CORNERS),
-    **dict.fromkeys(("boxxywh", "bboxxywh", "xywh"), _SIZE),
-    **dict.fromkeys(("box", "boxes"), _CORNERS),
-}
-_UNSTATED = ("bbox", "bboxes", "boundingbox")
+_ONE_CELL = re.compile(
+    r"(?:(b|bounding)?box(?:es)?|(?=xy))"
+    r"(?:(xyxy|x0y0x1y1|x1y1x2y2|xminyminxmaxymax)|(xywh|xywidthheight)|(cxcywh))?"
+    r"(?:(?:in)?(?:pixels|px|fractions))?"
+)
 _IN_FOUR_CELLS = {
     ("xmin", "ymin", "xmax", "ymax"): _CORNERS,
     ("x0", "y0", "x1", "y1"): _CORNERS,
@@ -56,10 +55,13 @@ def box_columns(headings: tuple[str, ...]) -> BoxColumns | None:
         for prefix in ("box", "bbox", ""):
             if all(prefix + key in keys for key in four):
                 return BoxColumns(name, tuple(keys[prefix + key] for key in four), layout)
-    for key, layout in (_IN_ONE_CELL | dict.fromkeys(_UNSTATED, _UNKNOWN)).items():
-        if key in keys:
-            return BoxColumns(name, (keys[key],), layout)
-    return None
+    found = []
+    for key, heading in keys.items():
+        if match := _ONE_CELL.fullmatch(key):
+            # COCO's bbox has a width and a height, and many another's two corners.
+            layouts = {_CORNERS: match[2], _SIZE: match[3], _CENTRE: match[4], _UNKNOWN: match[1]}
+            found.append(BoxColumns(name, (heading,), next(filter(layouts.get, layouts), _CORNERS)))
+    return min(found, key=lambda one: one.layout == _UNKNOWN, default=None)
 
 
 def read_boxes(

@@ -40,7 +40,14 @@ def download_tables(address: HubAddress, *, with_photos: bool) -> list[str]:
         splits, default = _declared(configs if isinstance(configs, list) else [], names)
         tables = _chosen(address, splits or _by_name(_DEFAULT, names), default)
         wanted = list(map(glob.escape, tables))
-        if with_photos and not tables[0].endswith((".parquet", ".arrow")):
+        names_photos = not tables[0].endswith((".parquet", ".arrow")) or "metadata." in tables[0]
+        # Each would name photos in its own folder, and a build has one folder of photos.
+        if names_photos and len(set(map(posixpath.dirname, tables))) > 1:
+            raise InputError(
+                f"{address} has tables in several folders. "
+                f"Give one, such as hf://datasets/{address.repo}/{tables[0]}"
+            )
+        if with_photos and names_photos:
             inside = glob.escape(posixpath.join(posixpath.dirname(tables[0]), ""))
             suffixes = {posixpath.splitext(name)[1] for name in names}
             wanted += [f"{inside}*{suffix}" for suffix in suffixes if suffix.lower() in IMAGE_SUFFIXES]

@@ -52,7 +52,7 @@ def recipe_from(given: Mapping[str, Any]) -> "Recipe":
     """From a command's parameters."""
     from perturb.core.recipes import load_recipe, parse_setting
 
-    overrides = {key: given[key] for key in _KEYS if given[key] not in (None, "", ())}
+    overrides = {key: given[key] for key in _KEYS if given.get(key) not in (None, "", ())}
     if classes := given["classes"]:
         overrides["classes"] = parse_setting(f"classes={classes}")[1]
     return load_recipe(given["recipe"], overrides | dict(map(parse_setting, given["settings"] or ())))

@@ -77,6 +77,7 @@ class Instance:
     """One object in a photo. `name` is its class; `score` is set when a detector found it.
 
     A `rough` one could not be outlined whole. It can be counted and placed, but its pixels are never edited.
+    A `merged` one is a class's whole region in a class mask. It is a `crowd` until it is parted.
     """
 
     id: str
@@ -88,6 +89,7 @@ class Instance:
     attributes: tuple[str, ...] = ()
     relations: tuple[Relation, ...] = ()
     rough: bool = field(default=False, metadata=ADDED_FIELD)
+    merged: bool = field(default=False, metadata=ADDED_FIELD)
 
 
 Objects = tuple[Instance, ...]

@@ -3,6 +3,7 @@
 import errno
 import math
 import os
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -77,6 +78,8 @@ class _Build:
         self.seconds: dict[str, float] = {}
         with self._timed("read_inputs"):
             self.source = read_inputs(recipe)
+        for notice in self.source.notices:
+            print(f"Note: {notice}", file=sys.stderr)
         self.photos = self.source.photos
         self.stages.check(recipe, self.photos)
         self.digests: dict[str, str] = {}

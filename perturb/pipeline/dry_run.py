@@ -1,23 +1,24 @@
 """`perturb build --dry-run`: what a build would make. It loads no model and writes nothing."""
 
-import io
 from collections.abc import Sequence
-
-from PIL import Image
+from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError
-from perturb.core.meter import size_text
+from perturb.core.meter import meter, size_text
+from perturb.core.phrases import counted
 from perturb.core.records import Photo
 from perturb.core.registry import INPAINTERS
+from perturb.core.rejects import Reason
 from perturb.core.settings import Recipe
 from perturb.core.splits import in_split_order
 from perturb.pipeline.forecast import Forecast, forecast
 from perturb.pipeline.preflight import check_recipe, read_inputs
 from perturb.pipeline.summary import rejects_table, text_table
-from perturb.sources.images import read_bytes
+from perturb.sources.images import check_header, load_photo
 
 WORDS_SHOWN = 15
-PHOTOS_SAMPLED = 50
+PROBLEMS_SHOWN = 5
+PHOTOS_DECODED = 100
 
 # Rough costs on one CPU core, for photos of about 640x480.
 SECONDS_A_PICTURE = 0.05
@@ -28,10 +29,14 @@ BYTES_A_PIXEL = {"jpeg": 0.5, "png": 1.7}
 def dry_run_text(recipe: Recipe) -> str:
     source = read_inputs(recipe)
     check_recipe(recipe, source.photos)
-    expected = forecast(recipe, source.photos)
+    pixels, problems = _look_at(source.photos, recipe.limits.max_pixels)
+    expected = forecast(recipe, [_as_if_parted(photo) for photo in source.photos if photo.id in pixels])
     rejects = expected.rejects.copy()
     rejects.update(reject.reason for reject in source.rejects)
+    lost = [photo for photo in source.photos if photo.id in problems]
+    rejects.update(Reason.BAD_PHOTO for photo in lost for _ in range(len(photo.questions) or 1))
     questions = expected.questions + len({reject.source_id for reject in source.rejects})
+    questions += sum(len(photo.questions) for photo in lost)
     sections = [
         f"Dry run of {recipe.name}: {questions:,} questions on {len(source.photos):,} photos.",
         text_table(
@@ -39,13 +44,15 @@ def dry_run_text(recipe: Recipe) -> str:
         ),
         rejects_table(rejects),
         text_table(["unknown word", "count"], expected.unknown_words.most_common(WORDS_SHOWN)),
-        "\n".join(_notes(recipe, source.photos, expected)),
+        _problems_text(list(problems.values()), len(source.photos), recipe.limits.failure_budget),
+        "\n".join(f"Note: {notice}" for notice in source.notices),
+        "\n".join(_notes(recipe, source.photos, expected, sum(pixels.values()) / max(1, len(pixels)))),
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _notes(recipe: Recipe, photos: Sequence[Photo], expected: Forecast) -> list[str]:
-    size = expected.rows.total() * _mean_pixels(photos) * BYTES_A_PIXEL[recipe.image_format]
+def _notes(recipe: Recipe, photos: Sequence[Photo], expected: Forecast, mean_pixels: float) -> list[str]:
+    size = expected.rows.total() * mean_pixels * BYTES_A_PIXEL[recipe.image_format]
     seconds = (
         expected.pictures * SECONDS_A_PICTURE
         + expected.holes * INPAINTERS[recipe.inpainter.backend].seconds_a_hole
@@ -64,18 +71,40 @@ def _notes(recipe: Recipe, photos: Sequence[Photo], expected: Forecast) -> list[
             f"{expected.photos_needing_detector:,} photos have no annotations: their rows are not known "
             "until the detector has run."
         )
+    if any(instance.merged for photo in photos for instance in photo.instances or ()):
+        notes.append("Each class in a class mask is counted as one object here. The build will check that.")
     return notes
 
 
-def _mean_pixels(photos: Sequence[Photo]) -> float:
-    sample = photos[:: max(1, len(photos) // PHOTOS_SAMPLED)]
-    areas = [size[0] * size[1] for photo in sample if (size := photo.size_wh or _stored_size(photo))]
-    return sum(areas) / len(areas) if areas else 0
+def _look_at(photos: Sequence[Photo], max_pixels: int) -> tuple[dict[str, int], dict[str, str]]:
+    """By id, the pixels of each good photo and the problem of each bad one. Only a sample is decoded."""
+    pixels, problems = {}, {}
+    step = -(-len(photos) // PHOTOS_DECODED)
+    with meter("Reading", len(photos), "photos", quiet=True) as advance:
+        for index, photo in enumerate(photos):
+            try:
+                width, height = check_header(photo, max_pixels).size_wh
+                if index % step == 0:
+                    load_photo(photo, max_pixels)
+                pixels[photo.id] = width * height
+            except BadPhotoError as error:
+                problems[photo.id] = str(error)
+            advance(1)
+    return pixels, problems
 
 
-def _stored_size(photo: Photo) -> tuple[int, int] | None:
-    try:
-        with Image.open(io.BytesIO(read_bytes(photo.image))) as image:
-            return image.size
-    except (BadPhotoError, OSError, Image.DecompressionBombError):
-        return None
+def _problems_text(problems: list[str], total: int, budget: float) -> str:
+    if not problems:
+        return ""
+    lines = [f"{len(problems):,} of {counted(total, 'photo')} cannot be used:"]
+    lines += (f"  {problem}" for problem in problems[:PROBLEMS_SHOWN])
+    if len(problems) > PROBLEMS_SHOWN:
+        lines.append(f"  ({len(problems) - PROBLEMS_SHOWN:,} more)")
+    if len(problems) > max(1, budget * total):
+        lines.append(f"That is over limits.failure_budget ({budget * 100:g}%), so the build would stop.")
+    return "\n".join(lines)
+
+
+def _as_if_parted(photo: Photo) -> Photo:
+    instances = photo.instances and tuple(replace(i, crowd=False) if i.merged else i for i in photo.instances)
+    return replace(photo, instances=instances)

@@ -13,7 +13,11 @@ from perturb.core.hashing import sha256
 from perturb.core.records import ImageRef
 from perturb.sources import files
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif", ".ppm")
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".png", ".webp", ".avif"),
+    *(".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm", ".jp2"),
+)
+RAW_SUFFIXES = (".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".raf", ".orf", ".rw2", ".pef", ".srw")
 
 
 class InputFolder:
@@ -23,6 +27,7 @@ class InputFolder:
         self.path = files.absolute(path)
         self.zipped = not files.is_folder(path)
         self.wrapper = ""
+        self.locked: list[str] = []  # Subfolders that `names` was not allowed to list.
         if self.zipped:
             if not files.is_zip(path):
                 raise InputError(
@@ -39,7 +44,7 @@ class InputFolder:
             if self.zipped:
                 return [name.removeprefix(self.wrapper) for name in files.members(self.path)]
             if not files.is_url(self.path):
-                return sorted(_walk(Path(self.path), "", frozenset()))
+                return sorted(_walk(Path(self.path), "", frozenset(), self.locked))
             store, root = files.filesystem(self.path)
             found = (name.removeprefix(root).lstrip("/") for name in store.find(root))
             return sorted(name for name in found if not files.is_junk(name))
@@ -98,7 +103,7 @@ def stem(name: str) -> str:
     return posixpath.splitext(posixpath.basename(name))[0]
 
 
-def _walk(folder: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[str]:
+def _walk(folder: Path, prefix: str, ancestors: frozenset[Path], locked: list[str]) -> Iterator[str]:
     """Follows links, except back into a folder above."""
     real = folder.resolve()
     if real in ancestors:
@@ -109,4 +114,6 @@ def _walk(folder: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[str
         if not entry.is_dir():
             yield prefix + entry.name
         elif os.access(entry.path, os.R_OK | os.X_OK):
-            yield from _walk(Path(entry.path), f"{prefix}{entry.name}/", ancestors | {real})
+            yield from _walk(Path(entry.path), f"{prefix}{entry.name}/", ancestors | {real}, locked)
+        else:
+            locked.append(prefix + entry.name)

@@ -1,5 +1,6 @@
 """Carrying boxes and outlines from the frame that they were drawn in to the upright photo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +48,17 @@ def turn_fractions(box: Box, orientation: int) -> Box:
     return (x0, y0, x1, y1)
 
 
+def turn_ring(ring: tuple[float, ...], orientation: int) -> tuple[float, ...]:
+    """A flat ring whose corners are fractions of the photo's sides."""
+    corners = zip(ring[::2], ring[1::2], strict=True)
+    return tuple(value for x, y in corners for value in turn_fractions((x, y, x, y), orientation)[:2])
+
+
+def scaled(points: Sequence[float], from_wh: Size, to_wh: Size) -> tuple[float, ...]:
+    """Flat `x, y, x, y...` points in another frame."""
+    return tuple(value * to_wh[i % 2] / from_wh[i % 2] for i, value in enumerate(points))
+
+
 def same_shape(a: Size, b: Size) -> bool:
     """Whether one can be a resized copy of the other, allowing for rounding."""
     return abs(a[0] * b[1] - a[1] * b[0]) <= max(*a, *b) + 0.005 * a[0] * b[1]
@@ -63,15 +75,24 @@ class Frame:
     def of_stored(cls, stored_wh: Size, orientation: int) -> "Frame":
         return cls((stored_wh[1], stored_wh[0]) if _STEPS[orientation][0] else stored_wh, orientation)
 
+    @property
+    def stored_wh(self) -> Size:
+        return Frame.of_stored(self.size_wh, self.orientation).size_wh
+
+    def is_sideways(self, drawn_wh: Size) -> bool:
+        """Whether this size has the shape of the stored pixels, and not that of the upright photo."""
+        if self.stored_wh == self.size_wh:
+            return False
+        return drawn_wh == self.stored_wh or (
+            same_shape(drawn_wh, self.stored_wh) and not same_shape(drawn_wh, self.size_wh)
+        )
+
     def turn_for(self, drawn_wh: Size) -> int:
         """Annotations are taken as upright unless their frame has the shape of the stored pixels alone."""
-        sideways = (drawn_wh[1], drawn_wh[0])
-        if _STEPS[self.orientation][0] and drawn_wh != self.size_wh == sideways:
+        if self.is_sideways(drawn_wh):
             return self.orientation
         if same_shape(drawn_wh, self.size_wh):
             return 1
-        if _STEPS[self.orientation][0] and same_shape(sideways, self.size_wh):
-            return self.orientation
         raise ValueError("it is {}x{}, but was annotated at {}x{}".format(*self.size_wh, *drawn_wh))
 
     def fractions(self, box: Box, drawn_wh: Size) -> Box:

@@ -9,20 +9,26 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from perturb.core.errors import BadPhotoError, InputError
 from perturb.core.hashing import sha256
-from perturb.core.records import ImageRef, Instance, Photo
+from perturb.core.records import ImageRef, Instance, Photo, Rle
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.sources import files
+from perturb.sources.folders import RAW_SUFFIXES
 from perturb.sources.frames import ORIENTATION_OF_ROTATION_CCW, Frame, Size, known_orientation, turn_image
 from perturb.sources.parquet import read_cell
+from perturb.sources.sideways import SidewaysError, is_in_doubt, settled
+
+# It turns a photo upright as it decodes, and resets the EXIF tag.
+pillow_heif.register_heif_opener()
 
 # Pillow also opens formats that run other programs, such as EPS.
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM", "JPEG2000")
-_MAX_MASK_PIXELS = 150_000_000
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
+MAX_MASK_PIXELS = 150_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,51 +61,97 @@ def load_photo(photo: Photo, max_pixels: int) -> LoadedPhoto:
     rgb, frame = _decode(content, photo.image, max_pixels)
     if photo.instances is None:
         return LoadedPhoto(rgb, sha256(content), None)
-    instances = []
-    for instance in photo.instances:
-        try:
-            instances.append(_aligned(instance, frame, photo.size_wh or frame.size_wh))
-        except BadPhotoError:
-            raise
-        except ValueError as error:
-            raise BadPhotoError(
-                f"{files.describe(photo.image)} does not fit its object {instance.id}: {error}. "
-                "Use the photo that was annotated, or correct the annotation."
-            ) from error
-    return LoadedPhoto(rgb, sha256(content), tuple(instances))
+    with _fitting(photo.image):
+        if is_in_doubt(photo, frame):
+            photo = settled(photo, frame, rgb)
+        drawn_wh = photo.size_wh or frame.size_wh
+        instances = tuple(_aligned(instance, frame, drawn_wh) for instance in photo.instances or ())
+    return LoadedPhoto(rgb, sha256(content), instances)
 
 
-def read_frame(ref: ImageRef) -> Frame:
-    """The size and orientation of a file, from its header."""
-    with _fetching(ref), files.open_ref(ref) as stream, _opened(stream, ref, None) as image:
+def check_header(photo: Photo, max_pixels: int) -> Frame:
+    """Finds the faults that `load_photo` would, short of damaged pixels, and mostly without decoding."""
+    frame = read_frame(photo.image, max_pixels)
+    with _fitting(photo.image):
+        if is_in_doubt(photo, frame) or any(isinstance(i.outline, ImageRef) for i in photo.instances or ()):
+            load_photo(photo, max_pixels)
+        elif photo.instances and photo.size_wh:
+            frame.turn_for(photo.size_wh)
+    return frame
+
+
+def read_frame(ref: ImageRef, max_pixels: int | None = None) -> Frame:
+    """The size and orientation of a photo, from its header."""
+    with (
+        _fetching(ref),
+        files.open_ref(ref) if ref.column is None else io.BytesIO(read_bytes(ref)) as stream,
+        _opened(stream, ref, max_pixels) as image,
+    ):
         if image.format == "TIFF":
             return _upright(image, ref)[1]
         return Frame.of_stored(image.size, _orientation(image, ref))
 
 
+def read_mask_image(ref: ImageRef) -> Image.Image:
+    """Upright, and with its values as they are stored."""
+    with _opened(io.BytesIO(read_bytes(ref)), ref, MAX_MASK_PIXELS) as stored:
+        return _upright(stored, ref)[0].copy()
+
+
 def read_mask(ref: ImageRef) -> Mask:
-    """The opaque part of an image that has a transparent one; otherwise whatever is not black."""
-    with _opened(io.BytesIO(read_bytes(ref)), ref, _MAX_MASK_PIXELS) as stored:
-        image = _upright(stored, ref)[0]
-        if (opaque := _opaque_part(image)) is not None:
-            return opaque
-        pixels = np.asarray(image if image.mode in ("1", "L") or _is_deep(image) else image.convert("RGB"))
-        return np.asarray(pixels.any(axis=2) if pixels.ndim == 3 else pixels != 0)
+    """The opaque part of an image that has a transparent one; otherwise what stands out from the ground."""
+    image = read_mask_image(ref)
+    if (opaque := _opaque_part(image)) is not None:
+        return opaque
+    plain = image if image.mode in ("1", "L") or _is_deep(image) else image.convert("RGB")
+    pixels = np.atleast_3d(np.asarray(plain))
+    mask = np.asarray(pixels.any(axis=2))
+    # A mask that is lit all around is black on white, a plot with its axes, or has a coloured background.
+    if not _rim(mask).all():
+        return mask
+    if not mask.all() or (lighter := _lighter_part(pixels)) is None:
+        raise BadPhotoError(
+            f"{files.describe(ref)} has no black or transparent background, so its object is not known. "
+            "Save the mask as white on black."
+        )
+    return lighter
 
 
 def is_cut_out(ref: ImageRef) -> bool:
     """Whether the alpha channel outlines something. Many are opaque all over, or nearly."""
-    with _fetching(ref), files.open_ref(ref) as stream, _opened(stream, ref, _MAX_MASK_PIXELS) as image:
+    with _fetching(ref), files.open_ref(ref) as stream, _opened(stream, ref, MAX_MASK_PIXELS) as image:
         opaque = _opaque_part(image)
     return opaque is not None and bool(0 < opaque.mean() < 0.98)
 
 
+def _lighter_part(pixels: np.ndarray) -> Mask | None:
+    """The object in a mask without black, such as one that was saved through a colour map."""
+    first = np.asarray((pixels == pixels[0, 0]).all(axis=2))
+    if first.all():
+        # A grey mask is full. A colour map gives its lowest colour to a mask that is empty.
+        return first if len(set(pixels[0, 0])) == 1 else ~first
+    others = pixels[~first]
+    if (others != others[0]).any():
+        return None
+    weights = (0.299, 0.587, 0.114) if pixels.shape[2] == 3 else (1.0,)
+    lighter = first if pixels[0, 0] @ weights > others[0] @ weights else ~first
+    return lighter if _rim(lighter).mean() < 0.5 else None
+
+
+def _rim(mask: Mask) -> Mask:
+    return np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+
+
 def _aligned(instance: Instance, frame: Frame, drawn_wh: Size) -> Instance:
-    if isinstance(instance.outline, ImageRef):
-        mask = frame.mask(read_mask(instance.outline))
-        return replace(instance, box_xyxy=mask_box(mask), outline=to_rle(mask))
-    outline = None if instance.outline is None else to_rle(frame.outline(instance.outline, drawn_wh))
-    return replace(instance, box_xyxy=frame.box(instance.box_xyxy, drawn_wh), outline=outline)
+    outline = instance.outline
+    if isinstance(outline, ImageRef):
+        mask = frame.mask(read_mask(outline))
+    elif isinstance(outline, Rle) and outline.size_wh != drawn_wh:
+        mask = frame.outline(outline, outline.size_wh)
+    else:
+        fitted = None if outline is None else to_rle(frame.outline(outline, drawn_wh))
+        return replace(instance, box_xyxy=frame.box(instance.box_xyxy, drawn_wh), outline=fitted)
+    return replace(instance, box_xyxy=mask_box(mask), outline=to_rle(mask))
 
 
 def _decode(content: bytes, ref: ImageRef, max_pixels: int) -> tuple[Rgb, Frame]:
@@ -152,6 +204,21 @@ def _opaque_part(image: Image.Image) -> Mask | None:
 
 
 @contextmanager
+def _fitting(ref: ImageRef) -> Iterator[None]:
+    try:
+        yield
+    except BadPhotoError:
+        raise
+    except SidewaysError as error:
+        raise BadPhotoError(f"{files.describe(ref)} {error}") from error
+    except ValueError as error:
+        raise BadPhotoError(
+            f"{files.describe(ref)} does not fit its annotations: {error}. "
+            "Use the photo that was annotated, or correct the annotation."
+        ) from error
+
+
+@contextmanager
 def _fetching(ref: ImageRef) -> Iterator[None]:
     name = files.describe(ref)
     try:
@@ -169,6 +236,9 @@ def _fetching(ref: ImageRef) -> Iterator[None]:
 @contextmanager
 def _opened(stream: IO[bytes], ref: ImageRef, max_pixels: int | None) -> Iterator[Image.Image]:
     name = files.describe(ref)
+    # Many are TIFF files inside, of which Pillow would open the thumbnail.
+    if name.lower().endswith(RAW_SUFFIXES):
+        raise BadPhotoError(f"{name} is a camera's RAW file. Export it as a JPEG.")
     try:
         # Pillow warns of damaged metadata, and of sizes that are checked here.
         with warnings.catch_warnings(action="ignore"), Image.open(stream, formats=_FORMATS) as image:

@@ -1,30 +1,82 @@
-"""A user's own masks: `MASKS/<photo path without suffix>/<class>.png`, or `<class>_<n>.png`."""
+"""A user's own masks: a class mask for each photo, or `MASKS/<photo without suffix>/<class>_<n>.png`."""
 
 import posixpath
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError, InputError
+from perturb.core.phrases import counted
 from perturb.core.records import ImageRef, Instance, Photo
 from perturb.imaging.outlines import mask_box
+from perturb.sources import files
+from perturb.sources.annotations.marks import Listed
+from perturb.sources.annotations.matching import match_names
+from perturb.sources.class_masks import attach_class_masks
 from perturb.sources.folders import InputFolder, stem
 from perturb.sources.images import read_mask
+from perturb.sources.notices import PhotoNames, such_as
+
+_ENDING = re.compile(r"[-_.](mask|seg|segmentation|labels?|gt|L)$")
 
 
-def attach_masks(photos: list[Photo], file_names: Mapping[str, str], masks: InputFolder) -> list[Photo]:
-    """A mask takes the place of a photo's annotated objects of the same class."""
-    by_photo: dict[str, list[ImageRef]] = {}
-    for name in masks.photos:
-        if name.lower().endswith(".png"):
-            by_photo.setdefault(posixpath.dirname(name) or masks.wrapper.rstrip("/"), []).append(
-                masks.ref(name)
+def is_mask(ref: ImageRef, masks_path: str, images_path: str) -> bool:
+    """Whether a picture in the folder of photos belongs to `--masks`."""
+    path = files.describe(ref)
+    if not path.startswith(f"{masks_path}/"):
+        return False
+    if masks_path.startswith(f"{images_path}/"):
+        return True
+    # One folder holds both.
+    return path.lower().endswith(".png") and (
+        _ENDING.search(stem(path)) is not None or "/Segmentation" in path
+    )
+
+
+def attach_masks(
+    photos: list[Photo], names: PhotoNames, folder: InputFolder
+) -> tuple[list[Photo], list[str]]:
+    """The photos, and notices. A mask takes the place of a photo's annotated objects of the same class."""
+    taken = {f"{names.root}/{name}" for name in (*names.by_id.values(), *names.others)}
+    pictures = [name for name in folder.photos if files.describe(folder.ref(name)) not in taken]
+    pngs = [name for name in pictures if name.lower().endswith(".png")]
+    by_folder: dict[str, list[str]] = {}
+    for name in pngs:
+        by_folder.setdefault(posixpath.dirname(name) or folder.wrapper.rstrip("/"), []).append(name)
+    keys = {photo_id: posixpath.splitext(name)[0] or photo_id for photo_id, name in names.by_id.items()}
+    notices: list[str] = []
+    if not by_folder.keys().isdisjoint(keys.values()):
+        refs = {key: [folder.ref(name) for name in found] for key, found in by_folder.items()}
+        photos = [_with_masks(photo, refs.get(keys[photo.id], [])) for photo in photos]
+        known = {*keys.values(), *(posixpath.splitext(name)[0] for name in names.others)}
+        used = {name for key in known for name in by_folder.get(key, ())}
+    else:
+        of_name = _class_masks(pngs, names, folder)
+        masks = {id_: of_name[name or id_] for id_, name in names.by_id.items() if (name or id_) in of_name}
+        if not masks:
+            example = f"{folder.path}/{keys[photos[0].id]}"
+            raise InputError(
+                f"{folder.path} holds no mask for any photo. "
+                f"Give {example}.png for all of a photo's classes, or {example}/<class>.png for each object."
             )
-    keys = {photo_id: posixpath.splitext(name)[0] or photo_id for photo_id, name in file_names.items()}
-    if by_photo.keys().isdisjoint(keys.values()):
-        example = f"{masks.path}/{keys[photos[0].id]}/<class>.png"
-        raise InputError(f"{masks.path} holds no mask for any photo. Lay it out as {example}.")
-    return [_with_masks(photo, by_photo.get(keys[photo.id], [])) for photo in photos]
+        photos, notices = attach_class_masks(photos, masks, folder)
+        used = {*of_name.values(), *(name for name in pngs if "SegmentationObject/" in name)}
+    if unused := [name for name in pictures if name not in used]:
+        notices.append(
+            f"--masks: passed over {counted(len(unused), 'picture')}, {such_as(unused)}. "
+            "A mask is a PNG that is named after its photo, or lies in a folder that is."
+        )
+    return photos, notices
+
+
+def _class_masks(pngs: list[str], names: PhotoNames, folder: InputFolder) -> dict[str, str]:
+    """By the photo's name, or by its id if it has none."""
+    listed = {}
+    for name in pngs:
+        path, bare = files.describe(folder.ref(name)), posixpath.splitext(name)[0]
+        if "/SegmentationObject/" not in path:
+            listed[name] = Listed((bare, _ENDING.sub("", bare)), posixpath.dirname(path))
+    asked = {name or photo_id for photo_id, name in names.by_id.items()}
+    return match_names(listed, asked, names.others, names.root)
 
 
 def _with_masks(photo: Photo, refs: list[ImageRef]) -> Photo:

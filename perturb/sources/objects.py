@@ -1,4 +1,4 @@
-"""Photos that offer objects: Open Images, a COCO root, or one folder a class."""
+"""Photos that offer objects: annotated ones, or one folder a class."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,29 +6,33 @@ from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError, InputError
 from perturb.core.hashing import digest
-from perturb.core.records import DonorObject, DonorPhoto, ImageRef, Instance, Polygons, Rle
+from perturb.core.records import DonorObject, DonorPhoto, ImageRef, Instance, Photo, Polygons, Rle
+from perturb.core.settings import Limits
 from perturb.imaging.arrays import Mask
 from perturb.imaging.outlines import resize_mask, to_rle
-from perturb.sources.coco import CocoFile, CocoImage, instance_files, path_matcher
+from perturb.sources.annotations.attach import placed
+from perturb.sources.annotations.coco import CocoFile
+from perturb.sources.annotations.export import Export
+from perturb.sources.annotations.formats import annotations_in
+from perturb.sources.annotations.marks import Annotations
+from perturb.sources.annotations.matching import match_names
+from perturb.sources.annotations.open_images import find_tables, read_open_images
 from perturb.sources.folders import InputFolder
 from perturb.sources.frames import Frame
-from perturb.sources.images import is_cut_out, read_frame, read_mask
-from perturb.sources.openimages import find_tables, read_open_images
+from perturb.sources.images import is_cut_out, load_photo, read_frame, read_mask
+from perturb.sources.sideways import is_in_doubt
 
 
 def read_donor_photos(path: str) -> Iterator[DonorPhoto]:
     """Photos that are present and have objects, in a stable order."""
-    folder = InputFolder(path)
-    annotations = [folder.ref(name) for name in folder.names if name.lower().endswith((".json", ".json.gz"))]
-    if tables := find_tables(folder):
+    folder, export = InputFolder(path), Export(path)
+    if tables := find_tables(export):
         photos, remedy = read_open_images(folder, tables), "Add the photos that its CSVs describe."
-    elif coco_files := list(instance_files(annotations)):
-        photos, remedy = _coco(folder, coco_files), "Put the photos' folders beside annotations/."
+    elif found := annotations_in(export):
+        photos, remedy = _annotated(folder, found), "Put the photos' folders beside annotations/."
     else:
         photos = _class_folders(folder)
-        remedy = (
-            "Give --objects an Open Images folder, a COCO root, or one subfolder of photos for each class."
-        )
+        remedy = "Give --objects a folder with photos and their annotations, or one subfolder for each class."
     first = next(photos, None)
     if first is None:
         raise InputError(f"{path} offers no objects. {remedy}")
@@ -51,41 +55,53 @@ def donor_mask(obj: DonorObject, photo: DonorPhoto, size_wh: tuple[int, int]) ->
         ) from error
 
 
-def _coco(folder: InputFolder, coco_files: list[CocoFile]) -> Iterator[DonorPhoto]:
-    find = path_matcher(folder.photos)
+def _annotated(folder: InputFolder, exports: list[Annotations]) -> Iterator[DonorPhoto]:
     seen: set[str] = set()
-    for coco in coco_files:
-        found = {image.id: find(image.file_name) for image in coco.images.values()}
-        names = {image_id: name for image_id, name in found.items() if name and name not in seen}
+    for export in exports:
+        found = {
+            key: name for name, key in match_names(export.listed, set(folder.photos), (), folder.path).items()
+        }
+        names = {key: found[key] for key in export.listed if key in found and found[key] not in seen}
         seen.update(names.values())
-        for image_id, instances in coco.instances(names, compact=True).items():
-            if instances and (
-                photo := _coco_photo(coco.images[image_id], folder.ref(names[image_id]), instances)
-            ):
-                yield photo
+        frames = {key: frame for key, name in names.items() if (frame := _frame(folder.ref(name)))}
+        if isinstance(export, CocoFile):
+            ids = {key: f"coco:{key}" for key in frames}
+            marks = export.marks(frames, compact={key for key in frames if frames[key].orientation == 1})
+        else:
+            ids, marks = {key: folder.id_of(names[key]) for key in frames}, export.marks(frames)
+        for key in (key for key in marks if marks[key].instances):
+            photo = placed(Photo(ids[key], folder.ref(names[key])), marks[key], "auto", [])
+            if donor := _donor(photo, export.listed[key].names[0], frames[key]):
+                yield donor
 
 
-def _coco_photo(image: CocoImage, ref: ImageRef, instances: list[Instance]) -> DonorPhoto | None:
-    """None for a photo that cannot be opened or is unlike its annotations: its cut-outs would be wrong."""
+def _frame(ref: ImageRef) -> Frame | None:
     try:
-        frame = read_frame(ref)
-        drawn_wh = image.size_wh or frame.size_wh
-        objects = tuple(_coco_object(image, instance, frame, drawn_wh) for instance in instances)
+        return read_frame(ref)
+    except BadPhotoError:
+        return None
+
+
+def _donor(photo: Photo, file_name: str, frame: Frame) -> DonorPhoto | None:
+    """None for a photo that is unlike its annotations: its cut-outs would be wrong."""
+    try:
+        if is_in_doubt(photo, frame):
+            upright = load_photo(photo, Limits().max_pixels).instances
+            photo = replace(photo, instances=upright, size_wh=frame.size_wh)
+        objects = tuple(_object(photo, file_name, instance, frame) for instance in photo.instances or ())
     except ValueError:
         return None
-    return DonorPhoto(f"coco:{image.id}", ref, objects, frame.size_wh, image.license)
+    return DonorPhoto(photo.id, photo.image, objects, frame.size_wh, photo.license)
 
 
-def _coco_object(
-    image: CocoImage, instance: Instance, frame: Frame, drawn_wh: tuple[int, int]
-) -> DonorObject:
-    outline = instance.outline
+def _object(photo: Photo, file_name: str, instance: Instance, frame: Frame) -> DonorObject:
+    outline, drawn_wh = instance.outline, photo.size_wh or frame.size_wh
     if isinstance(outline, Polygons) or (isinstance(outline, Rle) and frame.turn_for(outline.size_wh) != 1):
         outline = to_rle(frame.outline(outline, drawn_wh))
-    # Every home-made COCO file counts its ids from 1.
-    mark = digest(image.file_name, instance.name, instance.box_xyxy)[:6]
+    # Every home-made file counts its ids from 1.
+    mark = digest(file_name, instance.name, instance.box_xyxy)[:6]
     box = frame.fractions(instance.box_xyxy, drawn_wh)
-    return DonorObject(f"coco:{image.id}:{instance.id}:{mark}", instance.name, box, outline, instance.crowd)
+    return DonorObject(f"{photo.id}:{instance.id}:{mark}", instance.name, box, outline, instance.crowd)
 
 
 def _class_folders(folder: InputFolder) -> Iterator[DonorPhoto]:

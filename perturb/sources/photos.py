@@ -1,19 +1,24 @@
 """From a recipe's inputs to photos with their questions and objects."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import digest
+from perturb.core.phrases import counted
 from perturb.core.records import ImageRef, Photo
 from perturb.core.rejects import Reject
 from perturb.core.settings import Inputs
 from perturb.sources import files
-from perturb.sources.coco import CocoFile, find_coco_files, path_matcher
+from perturb.sources.annotations.attach import attach_instances
+from perturb.sources.annotations.formats import find_annotations
+from perturb.sources.class_names import FILE_NAME
 from perturb.sources.folders import InputFolder
 from perturb.sources.formats import Format, find_document
 from perturb.sources.gqa import read_gqa, read_gqa_text
-from perturb.sources.masks import attach_masks
+from perturb.sources.masks import attach_masks, is_mask
+from perturb.sources.notices import PhotoNames, skipped_files, such_as
 from perturb.sources.question_files import is_gqa, question_files
 from perturb.sources.questions import QuestionRecord, group_by_photo
 from perturb.sources.source import InputFiles
@@ -21,11 +26,15 @@ from perturb.sources.source import InputFiles
 
 @dataclass(frozen=True, slots=True)
 class SourcePhotos:
-    """A larger limit only appends to `photos`. `input_sha256` is keyed by role, such as `questions`."""
+    """A larger limit only appends to `photos`. `input_sha256` is keyed by role, such as `questions`.
+
+    `notices` tell the user what was passed over, or taken for granted.
+    """
 
     photos: tuple[Photo, ...]
     rejects: tuple[Reject, ...]
     input_sha256: Mapping[str, str]
+    notices: tuple[str, ...] = ()
 
 
 def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> SourcePhotos:
@@ -35,14 +44,51 @@ def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> 
         return _read_gqa(given, limit)
     named: dict[str, str] = {}
     photos, rejects = group_by_photo(_checked(_entries(given), given, named), limit)
+    names = PhotoNames(named)
+    notices: list[str] = []
+    if inputs.images and pictures:
+        in_use = set(named.values())
+        others = [name for name in _photo_files(given) if name not in in_use]
+        names = PhotoNames(named, others, given.images.path)
     if inputs.instances:
-        coco_files = find_coco_files(inputs.instances)
-        given.documents["instances"] = [coco.ref for coco in coco_files]
-        photos = _attach_instances(photos, named, coco_files)
+        exports = find_annotations(inputs.instances)
+        given.documents["instances"] = [ref for export in exports for ref in export.refs]
+        photos, notices = attach_instances(photos, names, exports, "auto")
     if inputs.masks:
-        photos = attach_masks(photos, named, InputFolder(inputs.masks))
+        photos, of_masks = attach_masks(photos, names, InputFolder(inputs.masks))
+        notices += of_masks
+    notices += _passed_over(given, names, photos) if pictures else ()
     hashes = {role: _hash(refs) for role, refs in given.documents.items()}
-    return SourcePhotos(tuple(photos), tuple(rejects), hashes)
+    return SourcePhotos(tuple(photos), tuple(rejects), hashes, tuple(notices))
+
+
+def _passed_over(given: InputFiles, names: PhotoNames, photos: list[Photo]) -> Iterator[str]:
+    inputs = given.inputs
+    if (inputs.instances or inputs.masks) and (
+        bare := [photo.id for photo in photos if photo.instances is None]
+    ):
+        yield (
+            f"No annotation was read for {counted(len(bare), 'photo')}, {such_as(bare)}. "
+            "The detector finds the objects there."
+        )
+    if names.others:
+        unasked = counted(len(names.others), "photo")
+        yield f"{names.root}: no question is about {unasked}, {such_as(names.others)}."
+    if inputs.images and not inputs.questions:
+        read = {files.describe(ref) for refs in given.documents.values() for ref in refs}
+        folder = given.images
+        in_use = {n for n in folder.names if files.describe(folder.ref(n)) in read or FILE_NAME.fullmatch(n)}
+        yield from skipped_files(folder, in_use)
+    elif inputs.images:
+        yield from skipped_files(given.images, set(names.by_id.values()), only_pictures=True)
+    for path in (*inputs.objects, *inputs.scenes):
+        with suppress(InputError):  # Their own readers say what is wrong with them.
+            yield from skipped_files(InputFolder(path), (), only_pictures=True)
+
+
+def _photo_files(given: InputFiles) -> list[str]:
+    folder, masks = given.images, given.inputs.masks and files.absolute(given.inputs.masks)
+    return [name for name in folder.photos if not (masks and is_mask(folder.ref(name), masks, folder.path))]
 
 
 def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:
@@ -73,9 +119,7 @@ def _entries(given: InputFiles) -> Iterable[QuestionRecord]:
     if not inputs.images:
         raise InputError("There is nothing to read. Give --questions, --images or both.")
     folder = given.images
-    masks = (f"{files.absolute(inputs.masks)}/",) if inputs.masks else ()
-    names = [name for name in folder.photos if not folder.ref(name).path.startswith(masks)]
-    return (QuestionRecord(folder.path, name, folder.ref(name), name, None) for name in names)
+    return (QuestionRecord(folder.path, name, folder.ref(name), name, None) for name in _photo_files(given))
 
 
 def _checked(
@@ -91,55 +135,13 @@ def _checked(
     if first is None and given.inputs.questions:
         raise InputError(f"{given.inputs.questions} holds no questions. Add at least one.")
     if first is None:
-        raise InputError(f"{given.inputs.images} holds no photos. Point --images at JPEG or PNG files.")
+        advice = skipped_files(given.images, ()) or ["Point --images at JPEG, PNG or HEIC files."]
+        raise InputError("\n".join([f"{given.inputs.images} holds no photos.", *advice]))
     if not found:
         raise InputError(
             f"{given.images.path} holds none of the {len(named)} photos in the questions, such as "
             f"{first.file_name} ({first.where}). Point --images at their folder."
         )
-
-
-def _attach_instances(
-    photos: list[Photo], named: Mapping[str, str], coco_files: list[CocoFile]
-) -> list[Photo]:
-    annotated: dict[str, Photo] = {}
-    any_match = False
-    for coco in coco_files:
-        image_ids = _match(named, coco)
-        any_match = any_match or bool(image_ids)
-        wanted = [photo for photo in photos if photo.id in image_ids and photo.id not in annotated]
-        instances = coco.instances(image_ids[photo.id] for photo in wanted)
-        classes = frozenset(coco.categories.values()) if wanted else frozenset()
-        for photo in wanted:
-            image = coco.images[image_ids[photo.id]]
-            annotated[photo.id] = replace(
-                photo,
-                instances=tuple(instances[image.id]),
-                size_wh=image.size_wh,
-                annotated_classes=classes,
-                license=image.license,
-            )
-    if not any_match:
-        photo_id, name = next(iter(named.items()))
-        raise InputError(
-            f"{coco_files[0].name} annotates none of the photos, such as {name or photo_id}. "
-            "Give --instances the file of the same split."
-        )
-    return [annotated.get(photo.id, photo) for photo in photos]
-
-
-def _match(named: Mapping[str, str], coco: CocoFile) -> dict[str, str]:
-    """COCO's id for each photo: by file name, or else by the id that the questions state."""
-    ids_by_name = {image.file_name: image.id for image in coco.images.values()}
-    find_annotated, find_photo = path_matcher(ids_by_name), path_matcher(set(named.values()))
-    matches = {}
-    for photo_id, file_name in named.items():
-        # Both ways, so that photos of one name in two folders never share a record.
-        if (name := find_annotated(file_name)) and find_photo(name) == file_name:
-            matches[photo_id] = ids_by_name[name]
-        elif photo_id in coco.images:
-            matches[photo_id] = photo_id
-    return matches
 
 
 def _hash(refs: list[ImageRef]) -> str:

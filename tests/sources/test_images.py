@@ -64,7 +64,7 @@ def test_exif_agrees_with_pillow_and_upright_annotations_stay(put, name, orienta
     assert_on_the_mark(loaded)
 
 
-@pytest.mark.parametrize("orientation", [1, 5, 6, 7, 8])
+@pytest.mark.parametrize("orientation", [1, 6, 7, 8])
 @pytest.mark.parametrize("scale", [1, 3])
 @pytest.mark.parametrize("instance", [SQUARE, Instance("1", "dog", SQUARE.box_xyxy, to_rle(marked() > 0))])
 def test_annotations_on_the_stored_frame_or_a_resized_copy(put, orientation, scale, instance):

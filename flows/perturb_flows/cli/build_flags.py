@@ -11,12 +11,17 @@ if TYPE_CHECKING:
 Questions = Annotated[str | None, option("FILE", "VQA or GQA JSON, CSV, TSV, JSON Lines or Parquet.")]
 Answers = Annotated[str | None, option("FILE", "VQA annotations.")]
 Images = Annotated[str | None, option("DIR", "The photos.")]
-Instances = Annotated[str | None, option("FILE", "COCO instances. Without, a detector runs.")]
+Instances = Annotated[
+    str | None,
+    option("PATH", "COCO, YOLO, Pascal VOC, CVAT, Label Studio or Open Images. Without, a detector runs."),
+]
 SceneGraphs = Annotated[str | None, option("FILE", "GQA scene graphs of the photos.")]
 Programs = Annotated[str | None, option("DIR", "A program generator, for GQA questions without programs.")]
-Masks = Annotated[str | None, option("DIR", "Your own masks of the photos' objects.")]
+Masks = Annotated[
+    str | None, option("DIR", "PNG masks: one of classes for each photo, or one for each object.")
+]
 Objects = Annotated[
-    list[str] | None, option("PATH", "Donors: Open Images, a COCO root or class folders. Repeatable.")
+    list[str] | None, option("PATH", "Donors: annotated photos, or class folders. Repeatable.")
 ]
 Scenes = Annotated[list[str] | None, option("PATH", "Places365 or any photos. Repeatable.")]
 Lexicon = Annotated[list[str] | None, option("FILE", "Words to add to the lexicon. Repeatable.")]

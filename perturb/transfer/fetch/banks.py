@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perturb.language.lexicon_files import load_lexicon
-from perturb.sources.openimages import FLAWS
+from perturb.sources.annotations.open_images import FLAWS
 from perturb.transfer.fetch.choice import Choice, in_turns, unknown_class
 from perturb.transfer.fetch.coco import Inputs
 from perturb.transfer.fetch.cuts import official_layout

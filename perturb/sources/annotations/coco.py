@@ -1,23 +1,22 @@
 """COCO instance annotations."""
 
 import math
-import posixpath
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from perturb.core.errors import InputError
+from perturb.core.phrases import counted
 from perturb.core.records import Box, ImageRef, Instance, Polygons, Rle
 from perturb.imaging.outlines import expand_runs, mask_box, polygons_to_rle, runs_to_rle, to_mask
-from perturb.sources import files
-from perturb.sources.folders import InputFolder
-from perturb.sources.formats import Format, find_document, recognise
+from perturb.imaging.shapes import wholeness
+from perturb.sources.annotations.export import Export, base_name
+from perturb.sources.annotations.marks import MAX_COORDINATE, Annotations, Listed, Marks, paintable
+from perturb.sources.formats import Format, recognise
 from perturb.sources.json_files import JsonFile, as_text, required
 
-# Drawing a polygon takes memory in proportion to its length.
-_MAX_COORDINATE = 1e6
+_ONE_PIECE = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,8 @@ class CocoImage:
 
 class CocoFile:
     def __init__(self, ref: ImageRef) -> None:
-        self.ref = ref
+        self.refs = [ref]
+        self.notices: list[str] = []
         self._document = JsonFile(ref)
         self.name = self._document.name
 
@@ -57,23 +57,79 @@ class CocoFile:
                 raise InputError(f"{where} repeats the image id {image.id}. Give each image its own id.")
         return images
 
-    def instances(self, image_ids: Iterable[str], compact: bool = False) -> dict[str, list[Instance]]:
-        """The objects of these images. `compact` encodes polygons, which then take far less memory."""
+    @cached_property
+    def listed(self) -> dict[str, Listed]:
+        return {image.id: Listed((image.file_name,)) for image in self.images.values()}
+
+    def marks(self, keys: Iterable[str], compact: Container[str] = ()) -> dict[str, Marks]:
+        """The polygons of the images in `compact` are encoded, and then take far less memory."""
+        images = [self.images[key] for key in keys]
+        if not images:
+            return {}
+        info = self._document.value("info")
+        from_label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
+        drawn_on, asked = "stretched" if from_label_studio else None, frozenset(self.categories.values())
+        found = self._instances([image.id for image in images], compact)
+        return {
+            image.id: Marks(image.size_wh, asked, found[image.id], drawn_on=drawn_on, license=image.license)
+            for image in images
+        }
+
+    def _instances(self, image_ids: list[str], compact: Container[str]) -> dict[str, list[Instance]]:
         found: dict[str, list[Instance]] = {image_id: [] for image_id in image_ids}
         seen: dict[tuple[str, str], Instance] = {}
-        for where, record in self._document.records("annotations") if found else ():
+        from_cvat, only_crowds, orphans = False, True, 0
+        for where, record in self._document.records("annotations"):
             image_id = required(record, "image_id", where)
+            from_cvat |= isinstance(about := record.get("attributes"), dict) and "occluded" in about
+            only_crowds = only_crowds and (_is_crowd(record, where) or not record.get("segmentation"))
             if image_id not in found:
+                orphans += image_id not in self.images
                 continue
             default_id = f"{image_id}-{len(found[image_id])}"
             instance = self._instance(
-                record, where, default_id, self.images[image_id].size_wh if compact else None
+                record, where, default_id, self.images[image_id].size_wh if image_id in compact else None
             )
             if (first := seen.setdefault((image_id, instance.id), instance)) is instance:
                 found[image_id].append(instance)
             elif first != instance:
                 raise InputError(f"{where} repeats the id {instance.id}. Give each annotation its own id.")
+        if orphans:
+            self.notices.append(
+                f"{self.name}: passed over {counted(orphans, 'annotation')} of images that it does not list."
+            )
+        if from_cvat or only_crowds:
+            self._clear_crowds(found, surely=from_cvat)
+        self._note_lone_crowds(found)
         return found
+
+    def _clear_crowds(self, found: dict[str, list[Instance]], surely: bool) -> None:
+        """CVAT sets `iscrowd` on every mask, to say that it is run-length encoded."""
+        cleared = 0
+        for instances in found.values():
+            for index, one in enumerate(instances):
+                mask = one.outline
+                if one.crowd and isinstance(mask, Rle) and (surely or _is_one_piece(mask)):
+                    instances[index] = replace(one, crowd=False)
+                    cleared += 1
+        if cleared:
+            self.notices.append(
+                f"{self.name} sets iscrowd on its masks as CVAT does, whatever they show. "
+                f"Each of {counted(cleared, 'mask')} is taken as one object."
+            )
+
+    def _note_lone_crowds(self, found: dict[str, list[Instance]]) -> None:
+        """COCO's own crowds are what was left after outlining some of the class, and need no word."""
+        lone = sum(
+            one.crowd and all(other.crowd for other in instances if other.name == one.name)
+            for instances in found.values()
+            for one in instances
+        )
+        if lone:
+            self.notices.append(
+                f"{self.name} sets iscrowd on {counted(lone, 'annotation')}, which are taken as groups "
+                "and are not edited. Set iscrowd to 0 where one shows a single object."
+            )
 
     def _instance(
         self, record: dict[str, Any], where: str, default_id: str, encode_at: tuple[int, int] | None
@@ -93,46 +149,32 @@ class CocoFile:
             ) from error
         if encode_at and isinstance(outline, Polygons):
             outline = polygons_to_rle(outline, encode_at)
-        crowd = as_text(record.get("iscrowd"), where).lower() in ("1", "yes", "true")
+        crowd = _is_crowd(record, where)
         return Instance(
             as_text(record.get("id"), where) or default_id, self.categories[category], box, outline, crowd
         )
 
 
-def find_coco_files(path: str) -> list[CocoFile]:
-    """The file, or each instances file of a folder or of an archive such as annotations_trainval2014.zip."""
-    if files.is_folder(path):
-        folder = InputFolder(path)
-        refs = [folder.ref(name) for name in folder.names if name.endswith((".json", ".json.gz"))]
-        if found := list(instance_files(refs)):
-            return found
-    return list(instance_files(files.documents(path))) or [
-        CocoFile(find_document(path, "--instances", [Format.COCO])[0])
-    ]
-
-
-def instance_files(refs: list[ImageRef]) -> Iterator[CocoFile]:
+def find_coco(export: Export) -> list[Annotations]:
     """Captions and keypoints have the same layout, and are passed over when `instances` files exist."""
-    named = [ref for ref in refs if posixpath.basename(files.describe(ref)).startswith("instances")]
+    refs = [ref for name, ref in export.refs.items() if name.lower().endswith((".json", ".json.gz"))]
+    found = list(_instance_files(refs))
+    return found or list(
+        _instance_files([export.refs[n] for n, head in export.heads.items() if head[:1] == "{"])
+    )
+
+
+def _instance_files(refs: list[ImageRef]) -> Iterator[Annotations]:
+    named = [ref for ref in refs if base_name(ref).startswith("instances")]
     return (CocoFile(ref) for ref in named or refs if recognise(ref) is Format.COCO)
 
 
-def path_matcher(names: Iterable[str]) -> Callable[[str], str | None]:
-    """Finds the one name that a path means, when either may have more folders in front than the other."""
-    spellings = {unicodedata.normalize("NFC", name): name for name in names}
-    by_base: dict[str, list[str]] = {}
-    for name in spellings:
-        by_base.setdefault(posixpath.basename(name), []).append(name)
+def _is_crowd(record: dict[str, Any], where: str) -> bool:
+    return as_text(record.get("iscrowd"), where).lower() in ("1", "yes", "true")
 
-    def match(path: str) -> str | None:
-        path = unicodedata.normalize("NFC", path)
-        if path in spellings:
-            return spellings[path]
-        namesakes = by_base.get(posixpath.basename(path), [])
-        fitting = [name for name in namesakes if name.endswith(f"/{path}") or path.endswith(f"/{name}")]
-        return spellings[fitting[0]] if len(fitting) == 1 else None
 
-    return match
+def _is_one_piece(mask: Rle) -> bool:
+    return wholeness(to_mask(mask, mask.size_wh)) >= _ONE_PIECE
 
 
 def _size(record: dict[str, Any], where: str) -> tuple[int, int] | None:
@@ -151,7 +193,7 @@ def _coordinate(value: Any) -> float:
 
 def _numbers(values: Any) -> tuple[float, ...]:
     numbers = tuple(map(_coordinate, values))
-    if numbers and not (math.isfinite(sum(numbers)) and max(map(abs, numbers)) < _MAX_COORDINATE):
+    if numbers and not (math.isfinite(sum(numbers)) and max(map(abs, numbers)) < MAX_COORDINATE):
         raise ValueError("a coordinate is out of range")
     return numbers
 
@@ -162,7 +204,9 @@ def _outline(segmentation: Any) -> Polygons | Rle | None:
     if isinstance(segmentation, dict):
         height, width = map(int, segmentation["size"])
         counts = segmentation["counts"]
-        return runs_to_rle(expand_runs(counts) if isinstance(counts, str) else counts, (width, height))
+        return runs_to_rle(
+            expand_runs(counts) if isinstance(counts, str) else counts, paintable((width, height))
+        )
     rings = [
         _numbers(ring) for ring in (segmentation if isinstance(segmentation[0], list) else [segmentation])
     ]

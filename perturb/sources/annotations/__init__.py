@@ -1,0 +1,1 @@
+"""Files that say which objects a photo holds: one module a format."""

@@ -28,12 +28,13 @@ from perturb.sources.class_names import (
 )
 from perturb.sources.folders import InputFolder, stem
 from perturb.sources.frames import scaled
-from perturb.sources.images import read_mask_image
+from perturb.sources.images import read_mask_image, rim
 
 VOID = 255
 _VOC_PALETTE = [part for value in range(VOID + 1) for part in voc_colour(value)]
 _VOC_FILE = re.compile(r"20(0[7-9]|1[0-2])_\d{6}")
 _MAX_COLOURS = 4096
+_MOST_OF_RIM = 0.9
 # Void that is thicker than this share of the photo's side is no border, and may hide an object.
 _THICK_VOID = 0.04
 
@@ -121,6 +122,11 @@ def _regions(image: Image.Image, names: ClassNames, where: str) -> Iterator[tupl
     for code in present:
         colour = (code >> 16, code >> 8 & 255, code & 255)
         label = _colour_label(colour, names) if colours else _value_label(code, names)
+        if label and not code and is_object(label) and rim(codes == 0).mean() > _MOST_OF_RIM:
+            raise InputError(
+                f"{names.source} calls the value 0 {label!r}, but in {where} it surrounds the picture as a "
+                "background does. Number the classes as the masks do, and call that one `background`."
+            )
         if label:
             yield label, codes == code
         else:

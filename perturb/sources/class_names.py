@@ -1,8 +1,10 @@
 """The file that says which class each value or colour of a class mask stands for."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 import yaml
 
@@ -10,6 +12,7 @@ from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.annotations.export import base_name, read_text
+from perturb.sources.annotations.marks import class_name
 
 FILE_NAME = re.compile(
     r"_?(label_?map|classes|class_(names|dict|map|list)|labels|label_(colou?rs|names)|id2label|names|codes|palette)"
@@ -18,10 +21,7 @@ FILE_NAME = re.compile(
 _MAX_BYTES = 1 << 20
 _BACKGROUND = re.compile(r"_*(back ?ground|bg|unlabell?ed|none)_*", re.IGNORECASE)
 _VOID = re.compile(r"_*(void|ignored?|border|boundary)_*", re.IGNORECASE)
-_HEADING = re.compile(r"\b(names?|labels?|class(es)?|class_?names?)\b", re.IGNORECASE)
-_GAP = r"[\s,;:=|()\[\]\"']"
-_NUMBERS = rf"(?:{_GAP}*(?:\d+|#[0-9a-fA-F]{{6}})(?={_GAP}|$))*"
-_LINE = re.compile(rf"({_NUMBERS}){_GAP}*(.*?)((?:{_GAP}{_NUMBERS})?){_GAP}*")
+_NUMBER = re.compile(r"\d+(\.0*)?(e\+?\d{1,2})?|#[0-9a-f]{6}", re.IGNORECASE)
 
 Colour = tuple[int, ...]
 
@@ -63,17 +63,13 @@ def read_class_names(ref: ImageRef) -> ClassNames:
     source, text = files.describe(ref), read_text(ref, _MAX_BYTES)
     structured = base_name(ref).lower().endswith((".json", ".yaml", ".yml"))
     lines = list(_structured_lines(text, source)) if structured else text.rstrip().splitlines()
-    # labelme's list starts with the value -1.
-    lines = [line.strip() for line in lines if line.strip() != "__ignore__"]
-    entries = [
-        _entry(line)
-        for line in lines
-        if re.search(r"\w", line) and not re.match(r"#(?![0-9a-f]{6}\b)", line, re.I)
+    # labelme's list starts with a name for the value -1.
+    lines = [
+        line.strip() for line in lines if line.strip() != "__ignore__" and not re.match(r"#(?!\w{6}\b)", line)
     ]
-    while len(entries) > 1 and not entries[0][1] and entries[-1][1] and is_object(entries[0][0]):
-        if not any(_HEADING.search(name) for name, numbers in entries if not numbers):
-            break
-        del entries[0]
+    entries = [_entry(line) for line in lines if re.search(r"\w", line)]
+    if any(numbers for _, numbers in entries):
+        entries = list(dropwhile(lambda entry: not entry[1], entries))  # A title, and headings.
     counts = {len(numbers) for _, numbers in entries}
     if len(counts) != 1 or not counts <= {0, 1, 3, 4} or not all(name for name, _ in entries):
         raise InputError(
@@ -99,28 +95,28 @@ def read_class_names(ref: ImageRef) -> ClassNames:
 
 
 def _entry(line: str) -> tuple[str, tuple[int, ...]]:
-    """The name, and the numbers before and after it."""
-    # CVAT's labelmap.txt goes on with lists of parts and actions.
-    line = re.sub(r"^([^:]+:\s*\d+,\s*\d+,\s*\d+)\s*:.*", r"\1", line)
-    match = _LINE.fullmatch(line[:200])
-    assert match
+    """A line's first words, and its numbers. CVAT's labelmap.txt goes on with parts and actions."""
+    names: list[str] = []
     numbers: list[int] = []
-    for token in re.findall(r"#\w{6}|\d+", f"{match[1]} {match[3]}"):
-        numbers += bytes.fromhex(token[1:]) if token[0] == "#" else [int(token)]
-    return " ".join(match[2].split()), tuple(numbers)
+    for cell in re.split(r"[\t,;:=|\"\[\]]", line):
+        words = class_name(cell).split()
+        for word in filter(_NUMBER.fullmatch, (word.strip("().") for word in words)):
+            numbers += bytes.fromhex(word[1:]) if word[0] == "#" else [int(float(word[:20]))]
+        names.append(" ".join(word for word in words if not _NUMBER.fullmatch(word.strip("()."))).strip("'"))
+    return next((name for name in names if re.search(r"\w", name)), ""), tuple(numbers)
 
 
 def _structured_lines(text: str, source: str) -> Iterator[str]:
     try:
-        # JSON is YAML, but for its tabs. This loader leaves every value as text.
-        stated = yaml.load(text.replace("\t", " "), yaml.BaseLoader)
-    except yaml.YAMLError as error:
+        # This YAML loader leaves every value as text.
+        stated = json.loads(text) if source.lower().endswith(".json") else yaml.load(text, yaml.BaseLoader)
+    except (ValueError, yaml.YAMLError) as error:
         raise InputError(f"{source} is not valid JSON or YAML: {' '.join(str(error).split())}") from error
     for key in ("id2label", "names", "classes", "labels"):
         stated = stated.get(key, stated) if isinstance(stated, dict) else stated
-    pairs = stated.items() if isinstance(stated, dict) else [("", item) for item in stated or ()]
-    for key, value in pairs:
+    items = stated if isinstance(stated, list) else [stated]
+    for key, value in stated.items() if isinstance(stated, dict) else [("", item) for item in items]:
         parts = value if isinstance(value, list) else [value]
-        if not all(isinstance(part, str) for part in parts):
+        if not all(isinstance(part, str | int) for part in parts):
             raise InputError(f'{source} is not a list of classes. Write it like {{"1": "cat", "2": "dog"}}.')
-        yield f"{key} {' '.join(parts)}"
+        yield ":".join(map(class_name, [key, *parts]))

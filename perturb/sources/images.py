@@ -107,7 +107,7 @@ def read_mask(ref: ImageRef) -> Mask:
     pixels = np.atleast_3d(np.asarray(plain))
     mask = np.asarray(pixels.any(axis=2))
     # A mask that is lit all around is black on white, a plot with its axes, or has a coloured background.
-    if not _rim(mask).all():
+    if not rim(mask).all():
         return mask
     if not mask.all() or (lighter := _lighter_part(pixels)) is None:
         raise BadPhotoError(
@@ -135,10 +135,10 @@ def _lighter_part(pixels: np.ndarray) -> Mask | None:
         return None
     weights = (0.299, 0.587, 0.114) if pixels.shape[2] == 3 else (1.0,)
     lighter = first if pixels[0, 0] @ weights > others[0] @ weights else ~first
-    return lighter if _rim(lighter).mean() < 0.5 else None
+    return lighter if rim(lighter).mean() < 0.5 else None
 
 
-def _rim(mask: Mask) -> Mask:
+def rim(mask: Mask) -> Mask:
     return np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
 
 

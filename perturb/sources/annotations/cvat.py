@@ -18,6 +18,7 @@ from perturb.sources.annotations.marks import (
     Marks,
     Shape,
     box_shape,
+    class_name,
     ellipse_shape,
     mask_shape,
     number,
@@ -49,7 +50,7 @@ class CvatFile:
             raise InputError(f'{self.name} holds the tracks of a video. Export it as "CVAT for images".')
         self.listed = {key: Listed((image.get("name", "").strip(),)) for key, image in self._images.items()}
         self._labels = frozenset(
-            text_at(label, "name")
+            class_name(text_at(label, "name"))
             for label in root.iterfind("meta//labels/label")
             if text_at(label, "type") in ("", "any", "rectangle", "bbox", *_READ)
         )
@@ -72,7 +73,7 @@ class CvatFile:
         marks = Marks(stated_size(image.get("width"), image.get("height")), asked, drawn_on="stored")
         groups: dict[tuple[str, object], list[Shape | None]] = defaultdict(list)
         for element in image:
-            if not (name := " ".join(element.get("label", "").split())):
+            if not (name := class_name(element.get("label", ""))):
                 raise ValueError(f"a <{element.tag}> has no label")
             if element.tag not in _READ:
                 marks.unread.append((element.tag, name))

@@ -38,7 +38,8 @@ def find_annotations(path: str) -> list[Annotations]:
     held = "no annotations that are read"
     if export.single:
         kind = recognise(export.single)
-        if kind in (Format.OTHER_JSON, Format.JSON_ROWS):
+        name, head = next(iter(export.heads.items()))
+        if head and (head[0] in "[{" or name.lower().endswith(".json")):
             JsonFile(export.single).value("images")  # Says where damaged JSON breaks off.
         held = held if kind is Format.DELIMITED else kind
     elif export.refs and all(files.describe(ref).lower().endswith(".png") for ref in export.refs.values()):

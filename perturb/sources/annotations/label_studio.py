@@ -18,6 +18,7 @@ from perturb.sources.annotations.marks import (
     Listed,
     Marks,
     Shape,
+    class_name,
     ellipse_shape,
     mask_shape,
     number,
@@ -140,7 +141,7 @@ def _merged(results: list[dict[str, Any]]) -> Iterator[Region]:
 
 def _labels(region: Region) -> list[str]:
     lists = (value for key, value in region.items() if key.endswith("labels") and isinstance(value, list))
-    return list(dict.fromkeys(" ".join(str(name).split()) for value in lists for name in value))
+    return list(dict.fromkeys(class_name(name) for value in lists for name in value if name))
 
 
 def _names(task: dict[str, Any]) -> tuple[str, ...]:

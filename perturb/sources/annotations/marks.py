@@ -1,6 +1,8 @@
 """What every annotation format is read into."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -72,10 +74,16 @@ class Annotations(Protocol):
 Shape = tuple[Box, Polygons | Rle | ImageRef | None]
 
 
+def class_name(written: object) -> str:
+    """Without what typing and pasting leave in a name."""
+    words = unicodedata.normalize("NFKC", str(written)).split()
+    return re.sub(r"[\0-\x1f\u200b\ufeff]", "", " ".join(words)).rstrip(". ")
+
+
 def number(value: object) -> float:
     """A coordinate, which some countries write with a decimal comma."""
     try:
-        parsed = float(str(value).replace(",", "."))
+        parsed = float(unicodedata.normalize("NFKC", str(value)).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         raise ValueError(
             "a number is missing" if value in (None, "") else f"{value!r:.40} is not a number"

@@ -95,11 +95,11 @@ def match_ids(
 
 
 def _parsed(path: str, root: str, beside: str = "") -> _Name:
-    path = unicodedata.normalize("NFC", path).replace("\\", "/").casefold()
+    path = unicodedata.normalize("NFKC", path).replace("\\", "/").casefold()
     folder, base = posixpath.split(_UPLOAD_FOLDER.sub("", path))
     stem, suffix = posixpath.splitext(base) if base.endswith(IMAGE_SUFFIXES) else (base, "")
     # Label Studio tidies the name of an upload in this way.
-    stem = re.sub(r"[^-\w.]", "", stem.strip().replace(" ", "_"))
+    stem = re.sub(r"[^-\w.]", "", "_".join(stem.split()))
     return _Name(stem, suffix, _telling(folder), _telling(beside.casefold() or f"{root.casefold()}/{folder}"))
 
 

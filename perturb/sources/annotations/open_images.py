@@ -18,8 +18,8 @@ from perturb.core.hashing import digest
 from perturb.core.records import Box, DonorObject, DonorPhoto, ImageRef
 from perturb.imaging.boxes import iou
 from perturb.sources import files
-from perturb.sources.annotations.export import Export, named
-from perturb.sources.annotations.marks import Annotations, Listed, Marks, box_shape, number
+from perturb.sources.annotations.export import Export, named, read_text
+from perturb.sources.annotations.marks import Annotations, Listed, Marks, box_shape, class_name, number
 from perturb.sources.folders import InputFolder, stem
 from perturb.sources.frames import ORIENTATION_OF_ROTATION_CCW, turn_fractions
 from perturb.sources.sideways import UNIT
@@ -33,6 +33,7 @@ _SAME_BOX_IOU = 0.8
 _OVERHANG = 0.5
 _STREAM_ABOVE_BYTES = 16 << 20
 _TITLE_LINES = 10
+_DELIMITERS = ",;\t|"
 _COLUMNS = (
     "ImageID",
     "LabelName",
@@ -81,7 +82,9 @@ def find_tables(export: Export) -> Tables | None:
             tables.boxes.append(table)
         elif table and {"Rotation", "License"} & columns:
             tables.metadata.append(table)
-        elif _lists_classes(ref):
+        elif table and export.single and (missing := [c for c in ("LabelName", *_BOX) if c not in columns]):
+            raise InputError(f"{files.describe(ref)} has no column {missing[0]}. Open Images boxes need it.")
+        elif not table and _lists_classes(ref):
             tables.classes.append(ref)
     return tables if tables.masks or tables.boxes else None
 
@@ -113,7 +116,7 @@ class OpenImagesFiles:
     def marks(self, keys: Iterable[str]) -> dict[str, Marks]:
         classes, found = _class_names(self._class_lists), {}
         for image_id, marks, about in _images(self.name, self._tables, list(keys)):
-            names = [classes.get(mark.label, mark.label) for mark in marks]
+            names = [class_name(classes.get(mark.label, mark.label)) for mark in marks]
             if code := next(filter(_CODE.fullmatch, names), None):
                 raise InputError(
                     f"{self.name}: nothing names the class {code}. "
@@ -239,8 +242,8 @@ def _first_lines(ref: ImageRef) -> list[str]:
 def _table(ref: ImageRef) -> Table | None:
     """None for a file with no ImageID among its headings."""
     for count, line in enumerate(_first_lines(ref)):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        for delimiter in _DELIMITERS:
+            cells = _cells(line, delimiter)
             columns = [
                 _HEADINGS.get(re.sub(r"[\W_]", "", cell.lower()), str(n)) for n, cell in enumerate(cells)
             ]
@@ -250,13 +253,26 @@ def _table(ref: ImageRef) -> Table | None:
 
 
 def _lists_classes(ref: ImageRef) -> bool:
-    first = next(csv.reader(_first_lines(ref)[:1]), [])
-    return len(first) == 2 and (first[0].startswith("/") or first[0] == "LabelName")
+    return bool(_classes_in(_first_lines(ref)))
 
 
 def _class_names(refs: list[ImageRef]) -> dict[str, str]:
-    texts = (io.StringIO(files.decode_text(files.read_document(ref)), newline=None) for ref in refs)
-    return {row[0].strip(): row[1].strip() for text in texts for row in csv.reader(text) if len(row) > 1}
+    return _classes_in([line for ref in refs for line in read_text(ref).splitlines()])
+
+
+def _classes_in(lines: list[str]) -> dict[str, str]:
+    """The list has no header in most releases, so a row is known by its class code."""
+    classes = {}
+    for line in lines:
+        cells = [cell.strip() for cell in _cells(line, max(_DELIMITERS, key=line.count))]
+        codes, names = [c for c in cells if c[:1] == "/"], [c for c in cells if c and c[0] != "/"]
+        if len(codes) == 1 and 0 < len(names) < 3:
+            classes[codes[0]] = names[0]
+    return classes
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _rows_by_image(

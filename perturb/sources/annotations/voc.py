@@ -13,6 +13,7 @@ from perturb.sources.annotations.marks import (
     Listed,
     Marks,
     box_shape,
+    class_name,
     number,
     polygon_shape,
     stated_size,
@@ -67,7 +68,7 @@ def _marks(root: Element, where: str) -> Marks:
 
 def _add(element: Element, marks: Marks) -> None:
     """An object's `<part>`s, such as hands, are not objects."""
-    if not (name := text_at(element, "name")):
+    if not (name := class_name(text_at(element, "name"))):
         raise ValueError("it has no <name>")
     corners = [one.text for one in element.iterfind("polygon//*") if re.fullmatch(r"[xy]\d*", one.tag)]
     if text_at(element, "deleted") == "1":

@@ -12,7 +12,15 @@ from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.annotations.export import Export, base_name, named, read_text
-from perturb.sources.annotations.marks import Annotations, Listed, Marks, box_shape, number, polygon_shape
+from perturb.sources.annotations.marks import (
+    Annotations,
+    Listed,
+    Marks,
+    box_shape,
+    class_name,
+    number,
+    polygon_shape,
+)
 from perturb.sources.sideways import UNIT
 
 _MAX_FILE_BYTES = 16 << 20
@@ -164,7 +172,7 @@ def _find_classes(export: Export, chosen: ImageRef | None) -> tuple[ImageRef, di
 def _classes(ref: ImageRef) -> dict[int, str]:
     if _is_yaml(ref):
         return _yaml_classes(ref)
-    lines = [" ".join(line.split()) for line in read_text(ref, _MAX_FILE_BYTES).rstrip().splitlines()]
+    lines = [class_name(line) for line in read_text(ref, _MAX_FILE_BYTES).rstrip().splitlines()]
     lines = [line for line in lines if not line.startswith("#")]
     numbered = [re.fullmatch(r"(\d+)[\s:,.]+(\D.*)", line) for line in lines if line]
     if all(numbered) and (not numbered or (numbered[0] and int(numbered[0][1]) == 0)):
@@ -184,7 +192,7 @@ def _yaml_classes(ref: ImageRef) -> dict[int, str]:
     )
     if not all(str(index).isdecimal() and isinstance(name, str) and name.strip() for index, name in pairs):
         raise InputError(f"{files.describe(ref)}: write `names` as [cat, dog], or as lines like `0: cat`.")
-    return {int(index): " ".join(name.split()) for index, name in pairs}
+    return {int(index): class_name(name) for index, name in pairs}
 
 
 def _read_yaml(ref: ImageRef) -> dict[str, Any]:

@@ -5,13 +5,14 @@ A table is first of all its questions, so a box that cannot be used is remarked 
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from perturb.core.records import GivenBox
 from perturb.sources.headings import heading_key
-from perturb.sources.remarks import RowRemarks
+from perturb.sources.remarks import Remarks
 
 _NAMES = ("object", "objectname", "objectclass", "objectlabel", "objects", "boxlabel", "class", "classname")
 _CORNERS, _SIZE, _CENTRE, _UNKNOWN = "corners", "size", "centre", "unknown"
@@ -34,7 +35,7 @@ _IN_FOUR_CELLS = {
         for size in (("w", "h"), ("width", "height"))
     },
 }
-_NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?%?")
+_NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?%?")
 _SLACK = 0.02  # Tools let a box in fractions overshoot the photo a little.
 
 
@@ -65,7 +66,7 @@ def box_columns(headings: tuple[str, ...]) -> BoxColumns | None:
 
 
 def read_boxes(
-    rows: Iterable[tuple[str, Mapping[str, object]]], remarks: RowRemarks
+    rows: Iterable[tuple[str, Mapping[str, object]]], remarks: Remarks
 ) -> list[tuple[GivenBox, ...]]:
     """The boxes of each row."""
     found, inverted = [], False
@@ -99,9 +100,8 @@ def _boxes(cells: Mapping[str, object], columns: BoxColumns) -> tuple[GivenBox, 
     if len(columns.numbers) == 1:
         numbers, named = _numbers_in(cells[columns.numbers[0]])
     else:
-        # A cell of its own may have a decimal comma.
-        each = (str(cells[column]).replace(",", ".") for column in columns.numbers)
-        numbers, named = [number for cell in each for number in _NUMBER.findall(cell)], None
+        each = (_own_number(cells[column]) for column in columns.numbers)
+        numbers, named = list(filter(None, each)), None
     layout, names = named or columns.layout, _names(cells[columns.name] if columns.name else None)
     # A column named `box` may as well be the carton that a product came in.
     if not numbers or (len(numbers) % 4 and not (names and len(numbers) > 1)):
@@ -118,9 +118,18 @@ def _boxes(cells: Mapping[str, object], columns: BoxColumns) -> tuple[GivenBox, 
     return tuple(_box(names[at % len(names)], four, layout) for at, four in enumerate(fours))
 
 
+def _own_number(cell: object) -> str | None:
+    """In a cell of its own, a number may have a decimal comma or marks between its thousands."""
+    text = "".join(unicodedata.normalize("NFKC", str(cell)).lower().split()).removesuffix("px")
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise ValueError("a number such as 1,400 could be 1400 or 1.4. Write it without the comma")
+    text = re.sub(r"[.,](?=\d{3}[.,])", "", text).replace(",", ".")
+    return text if _NUMBER.fullmatch(text) else None
+
+
 def _numbers_in(cell: object) -> tuple[list[str], str | None]:
     """With their layout, where the cell names its numbers."""
-    text = str(cell).lower()
+    text = unicodedata.normalize("NFKC", str(cell)).lower()
     pairs = re.findall(rf"([a-z][a-z_\d]*)['\"]?\s*[:=]\s*['\"]?({_NUMBER.pattern})", text)
     named = {heading_key(key): number for key, number in pairs}
     for four, layout in _IN_FOUR_CELLS.items():

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from perturb.core.records import ImageRef
 from perturb.sources import files
 
 STREAM_ABOVE_BYTES = 16 << 20
+# A terminal's colours, and characters that take no room. They come along when text is copied.
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\xad\u200b\u2060\ufeff]")
 
 
 class JsonFile:
@@ -93,7 +96,8 @@ def required(record: dict[str, Any], key: str, where: str) -> str:
 def as_text(value: object, where: str) -> str:
     """A single value as a person would write it. "None" and "007" stay as they are."""
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip())
+        visible = value if value.isprintable() else _UNSEEN.sub("", value)
+        return unicodedata.normalize("NFC", visible.strip())
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value is None or value != value:

@@ -17,7 +17,7 @@ from perturb.sources.formats import Format, recognise
 from perturb.sources.given_boxes import box_columns
 from perturb.sources.headings import Columns, columns_of, heading_key
 from perturb.sources.questions import QuestionRecord
-from perturb.sources.remarks import remark
+from perturb.sources.remarks import Remarks
 from perturb.sources.source import InputFiles, QuestionSource
 from perturb.sources.table_photos import TableRow, held_picture
 from perturb.sources.table_questions import table_questions
@@ -32,7 +32,7 @@ _Reader = ParquetReader | ArrowReader
 
 
 def read_parquet(given: InputFiles, parts: list[ImageRef]) -> Iterator[QuestionRecord]:
-    rows = (row for at, part in enumerate(parts) for row in _rows(part, quiet=at > 0))
+    rows = (row for part in parts for row in _rows(part, given.remarks))
     return table_questions(given, rows, typed=False)
 
 
@@ -77,7 +77,7 @@ def _open(part: ImageRef) -> Iterator[_Reader]:
             ) from error
 
 
-def _rows(part: ImageRef, *, quiet: bool) -> Iterator[TableRow]:
+def _rows(part: ImageRef, remarks: Remarks) -> Iterator[TableRow]:
     name = files.describe(part)
     with _open(part) as table:
         columns, features = _columns(table, name), label_features(table.schema.metadata, name)
@@ -87,10 +87,12 @@ def _rows(part: ImageRef, *, quiet: bool) -> Iterator[TableRow]:
             *(one.name for one in table.schema if any(is_kind(one.type) for is_kind in _PLAIN)),
             *(filter(None, (drawn.name, *drawn.numbers)) if drawn else ()),
         ]
-        if not quiet and "question" not in columns.roles:
-            remark(f"{name} has no question column, so it is read as photos alone.")
-        elif not quiet and (unread := [one for one in table.schema.names if one not in wanted]):
-            remark(f"{name}: these columns hold no plain values, and are not read: {', '.join(unread)}.")
+        if "question" not in columns.roles:
+            remarks.say(f"{name} has no question column, so it is read as photos alone.", topic="alone")
+        elif unread := ", ".join(one for one in table.schema.names if one not in wanted):
+            remarks.say(
+                f"{name}: these columns hold no plain values, and are not read: {unread}.", topic=unread
+            )
         batches = table.batches(64, list(dict.fromkeys(wanted)))
         for index, record in enumerate(record for batch in batches for record in batch.to_pylist()):
             where = f"{name}, row {index + 1}"

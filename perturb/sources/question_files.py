@@ -11,6 +11,7 @@ from perturb.core.registry import SOURCES
 from perturb.sources import files
 from perturb.sources.folders import InputFolder
 from perturb.sources.formats import Format, find_document, recognise
+from perturb.sources.remarks import Remarks
 from perturb.sources.saved_datasets import is_saved_dataset, table_parts
 from perturb.sources.source import QuestionSource
 
@@ -21,8 +22,11 @@ def is_gqa(path: str) -> bool:
     return Format.GQA_QUESTIONS in map(recognise, _documents(path))
 
 
-def question_files(path: str, *, with_photos: bool = True) -> tuple[list[ImageRef], QuestionSource]:
+def question_files(
+    path: str, *, with_photos: bool = True, remarks: Remarks | None = None
+) -> tuple[list[ImageRef], QuestionSource]:
     """`with_photos` says that photos are wanted from the same place, which matters for a download."""
+    remarks = remarks or Remarks()
     sources: list[QuestionSource] = [SOURCES[name] for name in SOURCES]
     by_format = {kind: source for source in reversed(sources) for kind in source.formats}
     if address := hub_address(path):
@@ -31,10 +35,10 @@ def question_files(path: str, *, with_photos: bool = True) -> tuple[list[ImageRe
         refs = [ImageRef(table) for table in download_tables(address, with_photos=with_photos)]
         return refs, by_format[find_document(refs[0].path, "--questions", by_format)[1]]
     if files.is_folder(path):
-        return table_parts(InputFolder(path)), by_format[Format.PARQUET]
+        return table_parts(InputFolder(path), remarks), by_format[Format.PARQUET]
     refs = _documents(path)
     if len(refs) > 1 and is_saved_dataset(archive := InputFolder(path)):
-        return table_parts(archive), by_format[Format.PARQUET]
+        return table_parts(archive, remarks), by_format[Format.PARQUET]
     for ref, source in product(refs[:1], sources):
         if source.recognises(files.read_document(ref, 4096)):
             return refs, source

@@ -17,7 +17,7 @@ from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.answers import TruthValue
 from perturb.sources.json_files import as_text
-from perturb.sources.remarks import RowRemarks
+from perturb.sources.remarks import Remarks
 
 _TITLE_LINES = 50
 _LARGEST_TABLE = 1 << 30
@@ -43,27 +43,25 @@ class TextTable:
     rows: Iterable[tuple[str, list[str]]]
     passed_over: tuple[str, ...] = ()
 
-    def records(self, columns: Iterable[str], *, quiet: bool = True) -> Iterator[Record]:
+    def records(self, columns: Iterable[str], remarks: Remarks | None = None) -> Iterator[Record]:
         """The cells of these columns, without empty rows, comments and repeats of the header.
 
-        Unless `quiet`, it remarks on the comments, and on cells that have no heading.
+        `remarks` hears of the comments, and of cells that have no heading.
         """
         places = {column: self.header.index(column) for column in columns}
         for column in places:
             if sum(plain_heading(heading) == plain_heading(column) for heading in self.header) > 1:
                 raise InputError(f"{self.where} has two columns named {column!r}. Rename one.")
-        remarks = RowRemarks()
+        remarks = remarks or Remarks()
         for where, cells in self.rows:
             if not any(cells) or cells == self.header:
                 continue
-            if cells[0].startswith("#") and not any(cells[1:]):
+            if cells[0].startswith(("#", "```")) and not any(cells[1:]):
                 remarks.add("A comment is skipped", where)
                 continue
             if any(cell and not heading for cell, heading in zip(cells, self.header, strict=False)):
                 remarks.add("A column without a heading is not kept", where)
             yield where, {column: cells[at] for column, at in places.items() if at < len(cells)}
-        if not quiet:
-            remarks.tell()
 
 
 def plain_heading(heading: str) -> str:

@@ -6,7 +6,7 @@ from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
 from perturb.sources.folders import InputFolder
 from perturb.sources.json_files import JsonFile
-from perturb.sources.remarks import remark
+from perturb.sources.remarks import Remarks
 
 _STATE, _SPLITS = "state.json", "dataset_dict.json"
 
@@ -15,9 +15,9 @@ def is_saved_dataset(folder: InputFolder) -> bool:
     return folder.holds(_SPLITS) or (folder.holds(_STATE) and folder.holds("dataset_info.json"))
 
 
-def table_parts(folder: InputFolder) -> list[ImageRef]:
+def table_parts(folder: InputFolder, remarks: Remarks) -> list[ImageRef]:
     if is_saved_dataset(folder):
-        return _saved_parts(folder)
+        return _saved_parts(folder, remarks)
     for suffixes in ((".parquet", ".parq", ".pq"), (".arrow", ".feather")):
         # `datasets` leaves what `map` and `filter` made beside the data.
         names = (name for name in folder.names if not posixpath.basename(name).startswith("cache-"))
@@ -30,13 +30,13 @@ def table_parts(folder: InputFolder) -> list[ImageRef]:
     )
 
 
-def _saved_parts(folder: InputFolder) -> list[ImageRef]:
+def _saved_parts(folder: InputFolder, remarks: Remarks) -> list[ImageRef]:
     prefixes = [""]
     if folder.holds(_SPLITS):
         splits = [str(split) for split in _listed(folder, _SPLITS, "splits")]
         prefixes = [f"{split}/" for split in splits]
         if len(splits) > 1:
-            remark(
+            remarks.say(
                 f"{folder.path} has the splits {', '.join(splits)}, and all are read. "
                 f"For one, give its folder, such as {folder.path}/{splits[-1]}"
             )

@@ -10,6 +10,7 @@ from perturb.core.settings import Inputs
 from perturb.sources.folders import InputFolder
 from perturb.sources.formats import Format
 from perturb.sources.questions import QuestionRecord
+from perturb.sources.remarks import Remarks
 
 
 class InputFiles:
@@ -18,6 +19,7 @@ class InputFiles:
     def __init__(self, inputs: Inputs, pictures: bool = True) -> None:
         self.inputs, self.pictures = inputs, pictures
         self.documents: dict[str, list[ImageRef]] = {}
+        self.remarks = Remarks()
 
     @cached_property
     def images(self) -> InputFolder:

@@ -25,7 +25,7 @@ from perturb.sources.choices import Choices
 from perturb.sources.json_files import as_text
 from perturb.sources.question_text import bare_question
 from perturb.sources.questions import commonest, text_list
-from perturb.sources.remarks import RowRemarks
+from perturb.sources.remarks import Remarks
 from perturb.sources.table_photos import TableRow
 
 
@@ -51,11 +51,11 @@ class _Written(NamedTuple):
         return self.said.answer or commonest(self.said.answers)
 
 
-def read_answers(rows: Sequence[TableRow], remarks: RowRemarks) -> list[Answered]:
+def read_answers(rows: Sequence[TableRow], remarks: Remarks) -> list[Answered]:
     written = [_as_written(row, remarks) for row in rows]
     if not _letters_head_options(rows, written):
         written = [
-            _as_written(row, RowRemarks(), option_columns=False) if _is_lettered(row) else one
+            _as_written(row, Remarks(), option_columns=False) if _is_lettered(row) else one
             for row, one in zip(rows, written, strict=True)
         ]
     keys = AnswerKeys((one.where, one.main, one.choices) for one in written)
@@ -70,7 +70,7 @@ def read_answers(rows: Sequence[TableRow], remarks: RowRemarks) -> list[Answered
     return found
 
 
-def _as_written(row: TableRow, remarks: RowRemarks, *, option_columns: bool = True) -> _Written:
+def _as_written(row: TableRow, remarks: Remarks, *, option_columns: bool = True) -> _Written:
     where, columns = row.where, row.columns
     cells = {role: row.cells.get(column) for role, column in columns.roles.items()}
     whole = as_text(cells.get("question"), where)
@@ -151,7 +151,7 @@ def _digits_say_yes(written: Sequence[_Written]) -> bool:
     return len(numbers) < len(answered) or not any(names)
 
 
-def _open(one: _Written, digits_say_yes: bool, remarks: RowRemarks) -> Answered:
+def _open(one: _Written, digits_say_yes: bool, remarks: Remarks) -> Answered:
     said = one.said
     plain = _mapped(one, partial(plain_answer, question=said.text, digits_say_yes=digits_say_yes))
     if (label := plain.answer or commonest(plain.answers)) != one.main:
@@ -163,7 +163,7 @@ def _open(one: _Written, digits_say_yes: bool, remarks: RowRemarks) -> Answered:
     return plain
 
 
-def _chosen(one: _Written, keys: AnswerKeys, remarks: RowRemarks) -> Answered:
+def _chosen(one: _Written, keys: AnswerKeys, remarks: Remarks) -> Answered:
     said, choices = one.said, one.choices
 
     def place(answer: str) -> int | None:

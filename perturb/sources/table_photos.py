@@ -17,7 +17,6 @@ from perturb.sources.folders import InputFolder, stem
 from perturb.sources.headings import Columns
 from perturb.sources.json_files import as_text
 from perturb.sources.questions import text_list
-from perturb.sources.remarks import remark
 from perturb.sources.source import InputFiles
 
 # Base64 is told from a path by a length that no file name has, or by how a picture's first bytes come out.
@@ -84,7 +83,7 @@ def with_photos(given: InputFiles, rows: Iterable[TableRow]) -> Iterator[tuple[T
         pictures = pictures_in(row.cells.pop(column, None), row.where)
         content, path = pictures[0] if pictures else Picture()
         path = path or _other_path(row)
-        photo: RowPhoto | str = path
+        photo: RowPhoto | str = _as_index(path) if _as_index(path).isdecimal() else path
         if content is not None:
             photo = RowPhoto(ids.of(content, row), replace(row.place, column=column), path)
             by_index[_index(row)] = photo._replace(several=len(pictures) > 1)
@@ -118,7 +117,11 @@ def _decoded(text: str) -> bytes | None:
 
 
 def _index(row: TableRow) -> str:
-    return as_text(row.cells.get(row.columns.index or ""), row.where)
+    return _as_index(as_text(row.cells.get(row.columns.index or ""), row.where))
+
+
+def _as_index(text: str) -> str:
+    return text.removesuffix(".0")
 
 
 def _other_path(row: TableRow) -> str:
@@ -194,4 +197,4 @@ def _move_to_photos(given: InputFiles, first: TableRow, paths: list[str]) -> Non
         given.images = InputFolder(above)
     else:
         return
-    remark(f"The photos are taken from {given.images.path}. Give --images to name another folder.")
+    given.remarks.say(f"The photos are taken from {given.images.path}. Give --images to name another folder.")

@@ -13,7 +13,7 @@ from perturb.sources.headings import is_rival_answer
 from perturb.sources.json_files import as_text
 from perturb.sources.question_text import is_instruction
 from perturb.sources.questions import QuestionRecord, as_votes, make_question
-from perturb.sources.remarks import RowRemarks, remark
+from perturb.sources.remarks import Remarks
 from perturb.sources.source import InputFiles
 from perturb.sources.table_answers import Answered, read_answers
 from perturb.sources.table_photos import RowPhoto, TableRow, with_photos
@@ -27,11 +27,11 @@ def table_questions(
     """A `typed` table is one that its user can mend: there, a repeated id or a lost question is an error."""
     if given.inputs.answers:
         raise InputError(f"{given.inputs.questions} is a table, which holds its own answers. Drop --answers.")
-    located, remarks = list(with_photos(given, table)), RowRemarks()
+    located, remarks = list(with_photos(given, table)), given.remarks
     rows, photos = [row for row, _ in located], [photo for _, photo in located]
     boxes = read_boxes(((row.where, row.cells) for row in rows), remarks)
     labels = read_answers(rows, remarks)
-    id_columns = _id_columns(rows, photos, labels, typed)
+    id_columns = _id_columns(rows, photos, labels, typed, remarks)
     for row, photo, label, own, id_column in zip(rows, photos, labels, boxes, id_columns, strict=True):
         record = QuestionRecord(row.where, photo.id, photo.image, photo.file_name, None, boxes=own)
         if not label.text:
@@ -55,11 +55,14 @@ def table_questions(
         yield record._replace(
             question=as_votes(question) if label.voted else question, merges=not stated_id, refusal=refusal
         )
-    remarks.tell()
 
 
 def _id_columns(
-    rows: Sequence[TableRow], photos: Sequence[RowPhoto], labels: Sequence[Answered], typed: bool
+    rows: Sequence[TableRow],
+    photos: Sequence[RowPhoto],
+    labels: Sequence[Answered],
+    typed: bool,
+    remarks: Remarks,
 ) -> list[str]:
     """Each row's best id column that tells the questions apart, or "" for none.
 
@@ -78,15 +81,15 @@ def _id_columns(
                 break
         else:
             if repeated:
-                remark(f"{repeated}, so the ids are taken from the column {chosen[0]!r}.")
+                remarks.say(f"{repeated}, so the ids are taken from the column {chosen[0]!r}.")
             return chosen
     if typed or not rows:
         return best
-    remark(f"{repeated}, so the ids are made from each question's photo and text.")
+    remarks.say(f"{repeated}, so the ids are made from each question's photo and text.")
     return [""] * len(rows)
 
 
-def _with_hint(text: str, row: TableRow, remarks: RowRemarks) -> str:
+def _with_hint(text: str, row: TableRow, remarks: Remarks) -> str:
     """The answer may rest on the hint, and an edit may make the hint false. So it joins the question."""
     hint = " ".join(as_text(row.cells.get(row.columns.hint or ""), row.where).split())
     if hint.lower() in ("", "nan", "none") or is_instruction(hint):
@@ -98,7 +101,7 @@ def _with_hint(text: str, row: TableRow, remarks: RowRemarks) -> str:
     return f"Hint: {hint} Question: {text}"
 
 
-def _check_rivals(row: TableRow, remarks: RowRemarks) -> None:
+def _check_rivals(row: TableRow, remarks: Remarks) -> None:
     """Two columns that could each be the answer."""
     best, *others = row.columns.candidates["answer"] or ("",)
     for other in filter(is_rival_answer, others):
@@ -107,7 +110,7 @@ def _check_rivals(row: TableRow, remarks: RowRemarks) -> None:
             remarks.add(f"The answer is taken from {best!r}, though {other!r} differs", row.where)
 
 
-def _user_columns(row: TableRow, used: Collection[str], remarks: RowRemarks) -> str | None:
+def _user_columns(row: TableRow, used: Collection[str], remarks: Remarks) -> str | None:
     """Single, short values. Lists and pictures are nothing to group by."""
     kept = {}
     for name, cell in row.cells.items():

@@ -13,7 +13,7 @@ from perturb.sources.given_boxes import box_columns
 from perturb.sources.headings import Columns, columns_of
 from perturb.sources.json_files import JsonFile
 from perturb.sources.questions import QuestionRecord
-from perturb.sources.remarks import remark
+from perturb.sources.remarks import Remarks
 from perturb.sources.rows import NoHeaderError, Record, TextTable, find_table, json_lines, plain_heading
 from perturb.sources.source import InputFiles, QuestionSource
 from perturb.sources.table_photos import TableRow, held_picture
@@ -23,7 +23,7 @@ _WANTED = "Name the columns image, question and answer."
 
 
 def read_table(given: InputFiles, refs: list[ImageRef]) -> Iterator[QuestionRecord]:
-    return table_questions(given, (row for ref in refs for row in _rows(ref)))
+    return table_questions(given, (row for ref in refs for row in _rows(ref, given.remarks)))
 
 
 def read_text_cell(ref: ImageRef) -> bytes | None:
@@ -35,18 +35,18 @@ def read_text_cell(ref: ImageRef) -> bytes | None:
 @lru_cache(maxsize=1)
 def _pictures(ref: ImageRef, _version: tuple[int, ...]) -> dict[tuple[int | None, str | None], bytes | None]:
     """Text has no index to find a row by, so it is read once and its pictures are kept."""
-    cells = ((row, row.columns.roles.get("image", "")) for row in _rows(ref, quiet=True))
+    cells = ((row, row.columns.roles.get("image", "")) for row in _rows(ref, Remarks()))
     return {(row.place.row, column): held_picture(row.cells.get(column)) for row, column in cells}
 
 
-def _rows(ref: ImageRef, *, quiet: bool = False) -> Iterator[TableRow]:
+def _rows(ref: ImageRef, remarks: Remarks) -> Iterator[TableRow]:
     kind, columns = recognise(ref), None
     if kind is Format.JSON_LINES:
         records = json_lines(ref)
     elif kind is Format.JSON_ROWS:
         records = JsonFile(ref).records(rows_key(ref))
     else:
-        columns, records = _under_header(ref, quiet)
+        columns, records = _under_header(ref, remarks)
     unanswered = None
     for index, (where, cells) in enumerate(records):
         own = columns or columns_of(tuple(cells))
@@ -57,11 +57,11 @@ def _rows(ref: ImageRef, *, quiet: bool = False) -> Iterator[TableRow]:
         elif not index:
             unanswered = ", ".join(cells)
         yield TableRow(where, cells, own, replace(ref, row=index))
-    if unanswered and not quiet:
-        remark(f"{files.describe(ref)} has no answer field among {unanswered}. Name one answer.")
+    if unanswered:
+        remarks.say(f"{files.describe(ref)} has no answer field among {unanswered}. Name one answer.")
 
 
-def _under_header(ref: ImageRef, quiet: bool) -> tuple[Columns, Iterator[Record]]:
+def _under_header(ref: ImageRef, remarks: Remarks) -> tuple[Columns, Iterator[Record]]:
     table = _find(ref)
     columns = columns_of(tuple(table.header))
     if "question" in columns.roles and not columns.answered:
@@ -71,12 +71,12 @@ def _under_header(ref: ImageRef, quiet: bool) -> tuple[Columns, Iterator[Record]
     uses = Counter(map(plain_heading, table.header))
     named_once = [heading for heading in table.header if heading and uses[plain_heading(heading)] == 1]
     twice = [heading for heading in table.header if heading and uses[plain_heading(heading)] > 1]
-    for passed_over in () if quiet else table.passed_over:
-        remark(passed_over)
-    if twice and not quiet:
-        remark(f"{table.where} has the headings {', '.join(twice)}. Columns of one name are not kept.")
+    for passed_over in table.passed_over:
+        remarks.say(passed_over)
+    if twice:
+        remarks.say(f"{table.where} has the headings {', '.join(twice)}. Columns of one name are not kept.")
     needed = [*columns.roles.values(), *columns.options.values(), *columns.votes]
-    return columns, table.records([*needed, *named_once], quiet=quiet)
+    return columns, table.records([*needed, *named_once], remarks)
 
 
 def _find(ref: ImageRef) -> TextTable:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError, InputError
@@ -17,19 +18,24 @@ from perturb.sources.images import read_mask
 from perturb.sources.notices import PhotoNames, such_as
 
 _ENDING = re.compile(r"[-_.](mask|seg|segmentation|labels?|gt|L)$")
+_VOC_FOLDER = re.compile(r"\bSegmentation(Class|Object)/")
 
 
-def is_mask(ref: ImageRef, masks_path: str, images_path: str) -> bool:
-    """Whether a picture in the folder of photos belongs to `--masks`."""
-    path = files.describe(ref)
-    if not path.startswith(f"{masks_path}/"):
-        return False
-    if masks_path.startswith(f"{images_path}/"):
-        return True
-    # One folder holds both.
-    return path.lower().endswith(".png") and (
-        _ENDING.search(stem(path)) is not None or "/Segmentation" in path
-    )
+def without_masks(images: InputFolder, masks_path: str) -> list[str]:
+    """The photos of a folder that may hold the masks too."""
+    masks_path = files.absolute(masks_path)
+    apart = masks_path.startswith(f"{images.path}/")
+    bare_names = Counter(posixpath.splitext(name)[0] for name in images.photos)
+
+    def is_mask(name: str) -> bool:
+        if not files.describe(images.ref(name)).startswith(f"{masks_path}/"):
+            return False
+        bare, suffix = posixpath.splitext(name)
+        beside_photo = bare_names[bare] > 1 or posixpath.dirname(name) in bare_names
+        named_so = _ENDING.search(bare) or _VOC_FOLDER.search(name)
+        return apart or (suffix.lower() == ".png" and bool(beside_photo or named_so))
+
+    return [name for name in images.photos if not is_mask(name)]
 
 
 def attach_masks(
@@ -76,7 +82,7 @@ def _class_masks(pngs: list[str], names: PhotoNames, folder: InputFolder) -> dic
         if "/SegmentationObject/" not in path:
             listed[name] = Listed((bare, _ENDING.sub("", bare)), posixpath.dirname(path))
     asked = {name or photo_id for photo_id, name in names.by_id.items()}
-    return match_names(listed, asked, names.others, names.root)
+    return match_names(listed, asked, set(names.others), names.root)
 
 
 def _with_masks(photo: Photo, refs: list[ImageRef]) -> Photo:

@@ -59,7 +59,8 @@ def _annotated(folder: InputFolder, exports: list[Annotations]) -> Iterator[Dono
     seen: set[str] = set()
     for export in exports:
         found = {
-            key: name for name, key in match_names(export.listed, set(folder.photos), (), folder.path).items()
+            key: name
+            for name, key in match_names(export.listed, set(folder.photos), set(), folder.path).items()
         }
         names = {key: found[key] for key in export.listed if key in found and found[key] not in seen}
         seen.update(names.values())

@@ -17,7 +17,7 @@ from perturb.sources.class_names import FILE_NAME
 from perturb.sources.folders import InputFolder
 from perturb.sources.formats import Format, find_document
 from perturb.sources.gqa import read_gqa, read_gqa_text
-from perturb.sources.masks import attach_masks, is_mask
+from perturb.sources.masks import attach_masks, without_masks
 from perturb.sources.notices import PhotoNames, skipped_files, such_as
 from perturb.sources.question_files import is_gqa, question_files
 from perturb.sources.questions import QuestionRecord, group_by_photo
@@ -87,8 +87,7 @@ def _passed_over(given: InputFiles, names: PhotoNames, photos: list[Photo]) -> I
 
 
 def _photo_files(given: InputFiles) -> list[str]:
-    folder, masks = given.images, given.inputs.masks and files.absolute(given.inputs.masks)
-    return [name for name in folder.photos if not (masks and is_mask(folder.ref(name), masks, folder.path))]
+    return without_masks(given.images, given.inputs.masks) if given.inputs.masks else given.images.photos
 
 
 def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:

@@ -90,7 +90,7 @@ def _meaning(marks: Marks, frame: Frame, drawn_on: str) -> str | None:
 
 def _keys(export: Annotations, names: PhotoNames) -> tuple[dict[str, str], list[str]]:
     """The export's key for each photo's id, and the names that it lists of photos that are not there."""
-    by_name = match_names(export.listed, set(names.by_id.values()) - {""}, names.others, names.root)
+    by_name = match_names(export.listed, set(names.by_id.values()) - {""}, set(names.others), names.root)
     keys = {photo_id: by_name[name] for photo_id, name in names.by_id.items() if name in by_name}
     taken = set(by_name.values())
     if isinstance(export, CocoFile):
@@ -105,7 +105,7 @@ def _left_over(found: dict[str, Marks], strays: list[str]) -> list[str]:
     if strays:
         notices.append(
             f"--instances: passed over the annotations of {counted(len(strays), 'photo')}, "
-            f"{such_as(strays)}. No photo has the name, or several have."
+            f"{such_as(strays)}. Each matches no photo, or more than one."
         )
     if empty := [photo_id for photo_id, marks in found.items() if not marks.instances]:
         notices.append(f"--instances marks no object in {counted(len(empty), 'photo')}, {such_as(empty)}.")

@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from perturb.sources.annotations.marks import Listed
@@ -45,14 +45,13 @@ def path_matcher(names: Iterable[str]) -> Callable[[str], str | None]:
     return match
 
 
-def match_names(
-    listed: Mapping[str, Listed], asked: set[str], others: Iterable[str], root: str
-) -> dict[str, str]:
+def match_names(listed: Mapping[str, Listed], asked: set[str], others: Set[str], root: str) -> dict[str, str]:
     """The key in `listed` of each photo that has one.
 
     Photos are paths in the folder `root`. The `others` are there too, and keep their own annotations.
     """
-    keys = {one.names[0].replace("\\", "/"): key for key, one in listed.items() if not one.beside}
+    paths = {one.names[0].replace("\\", "/"): key for key, one in listed.items() if not one.beside}
+    keys = {path: key for path, key in paths.items() if path not in others}
     find_listed, find_photo = path_matcher(keys), path_matcher(asked)
     # Both ways, so that photos of one name in two folders never share a record.
     matches = {
@@ -63,7 +62,9 @@ def match_names(
     if not left:
         return matches
     photos = {photo: _parsed(photo, root) for photo in {*asked, *others} - matches.keys()}
-    for rank in range(max(len(one.names) for one in left.values())):
+    stems = {name.stem for name in photos.values()}
+    left = {key: one for key, one in left.items() if not _names_two(one, stems)}
+    for rank in range(max((len(one.names) for one in left.values()), default=0)):
         names = {
             key: _parsed(one.names[rank], "", one.beside)
             for key, one in left.items()
@@ -92,6 +93,11 @@ def match_ids(
             if stated == photo_id or not (file_name or stem.isdecimal() or stated in photo_ids):
                 matches[photo_id] = photo_id
     return matches
+
+
+def _names_two(one: Listed, stems: set[str]) -> bool:
+    """Such as a file that is named after one photo, and names another inside."""
+    return len(one.names) > 1 and len({_parsed(name, "").stem for name in one.names if name} & stems) > 1
 
 
 def _parsed(path: str, root: str, beside: str = "") -> _Name:

@@ -59,7 +59,7 @@ def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> 
         notices += of_masks
     notices += _passed_over(given, names, photos) if pictures else ()
     hashes = {role: _hash(refs) for role, refs in given.documents.items()}
-    return SourcePhotos(tuple(photos), tuple(rejects), hashes, tuple(notices))
+    return SourcePhotos(tuple(photos), tuple(rejects), hashes, (*given.remarks.lines(), *notices))
 
 
 def _passed_over(given: InputFiles, names: PhotoNames, photos: list[Photo]) -> Iterator[str]:
@@ -110,7 +110,8 @@ def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:
 def _entries(given: InputFiles) -> Iterable[QuestionRecord]:
     inputs = given.inputs
     if inputs.questions:
-        refs, source = question_files(inputs.questions, with_photos=given.pictures and not inputs.images)
+        with_photos = given.pictures and not inputs.images
+        refs, source = question_files(inputs.questions, with_photos=with_photos, remarks=given.remarks)
         given.documents["questions"] = refs
         return source.read(given, refs)
     if inputs.answers:

@@ -32,10 +32,9 @@ class AnswerKeys:
         self._shown: set[str] = set()
         sure, possible = [], []
         for where, answer, choices in rows:
-            number, size = _number(answer), len(choices.texts)
-            by_text = by_its_text(answer, choices)
-            if not (answer and size):
+            if not (answer and choices.texts):
                 continue
+            number, size, by_text = _number(answer), len(choices.texts), by_its_text(answer, choices)
             if _by_letter(answer, choices) is not None:
                 self._shown |= {"letter"} if by_text is None else set()
             elif number is None or number > size:

@@ -7,7 +7,16 @@ An answer that the planner and the scores read as it stands, such as "Yes." or "
 import re
 
 from perturb.replies.question import Asked, Wanted, read_question
-from perturb.replies.words import COPULAS, DETERMINERS, PRONOUNS, QUESTION_WORDS, WordSet, normalise, tokens
+from perturb.replies.words import (
+    COPULAS,
+    DETERMINERS,
+    NUMBER_WORDS,
+    PRONOUNS,
+    QUESTION_WORDS,
+    WordSet,
+    normalise,
+    tokens,
+)
 
 _YES_OR_NO = {
     **dict.fromkeys(WordSet("yes y true t yeah yep yup 1 ✓ ✔ ✅ ☑"), "yes"),
@@ -26,11 +35,16 @@ _DOUBTS = WordSet(
     "unless depends about around roughly approximately least or more partly partially sort"
 )
 _NOTHING_THERE = re.compile(r"#(?:N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!)|NaN|nan|<NA>|NULL|null|\\N")
-_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+")
+_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
 _BETWEEN_VOTES = re.compile(r"[,;|\n]")
 _FILLERS = COPULAS | DETERMINERS | PRONOUNS | WordSet("i see can only just exactly total in of")
 _LISTING = WordSet("colors colours order sequence list")
 _LARGEST_READ_WORD = 20
+_REWORDED = {
+    *_YES_OR_NO,
+    "none",
+    *(word for word, value in NUMBER_WORDS.items() if value > _LARGEST_READ_WORD),
+}
 
 
 class UnclearAnswerError(ValueError):
@@ -61,12 +75,22 @@ def wants_yes_or_no(question: str) -> bool:
     return asked.wanted is Wanted.YES_OR_NO or question.lower().startswith(("true or false", "yes or no"))
 
 
+def names_what_is_offered(answer: str, question: str) -> bool:
+    """The 1 of "Is there one dog or two?" is no yes, although the question opens like one that takes it."""
+    words = read_question(question).words
+    if whole_number(answer) is not None:
+        return "many" in words or ("or" in words and any(word.isdecimal() for word in words))
+    return "or" in words and len(answer) == 1 and answer.lower() in words
+
+
 def plain_answer(answer: str, question: str, *, digits_say_yes: bool = True) -> str:
     """With `digits_say_yes`, 1 and 0 answer a yes/no question. Raises `UnclearAnswerError`."""
-    if answer.lower().rstrip(".") in ("yes", "no", ""):
+    word = answer.lower().rstrip(".")
+    # Most answers are one plain word, and need no look at the question.
+    if word in ("yes", "no", "") or (word.isalpha() and word not in _REWORDED):
         return answer
     if wants_yes_or_no(question):
-        return _yes_or_no(answer, digits_say_yes)
+        return answer if names_what_is_offered(answer, question) else _yes_or_no(answer, digits_say_yes)
     asked = read_question(question)
     if asked.wanted is Wanted.COUNT:
         return _count(answer, asked)
@@ -85,7 +109,7 @@ def as_written(cell: object, text: str, question: str) -> str:
 def answers_in_cell(cell: str, question: str) -> tuple[str, ...]:
     """The votes of "cat, cat, cat", or the answers of "cat|kitten". "Red, white" is one answer."""
     parts = tuple(filter(None, map(str.strip, _BETWEEN_VOTES.split(cell))))
-    if len(parts) < 2 or _THOUSANDS.fullmatch(cell):
+    if len(parts) < 2 or _THOUSANDS.search(cell):
         return (cell,)
     asked = read_question(question)
     if wants_yes_or_no(question):
@@ -160,4 +184,5 @@ def _without_subject(answer: str, asked: Asked) -> str:
     # In "the man's hat", nothing is said to be anything.
     is_owner = answer[found.end(1)] != " " and not PRONOUNS.issuperset(subject)
     repeats = all(word in PRONOUNS or word in DETERMINERS or asked.repeats(word) for word in subject)
-    return found[2] if subject and repeats and not is_owner else answer
+    is_named = not any(word.isdecimal() or word in asked.choices for word in subject)
+    return found[2] if subject and repeats and is_named and not is_owner else answer

@@ -10,6 +10,7 @@ from perturb.sources.json_files import as_text
 from perturb.sources.questions import text_list
 
 _LABELS = (string.ascii_uppercase, string.ascii_lowercase, [str(number) for number in range(1, 27)])
+_SECOND_LABEL = re.compile(r"[Bb2](?:[.:)\]]| [-\u2013] )")
 _INTRODUCTION = re.compile(
     r"(?<![^\s?.])(?:(?:answer )?(?:options|choices)|(?:select|choose) from the following \w+)\s*[:.]?\s*$",
     re.IGNORECASE,
@@ -73,6 +74,8 @@ def _marker(label: str) -> str:
 
 def _marked(text: str) -> tuple[str, Choices] | None:
     """What stands before the first of two or more labelled options, and the options."""
+    if not _SECOND_LABEL.search(text):
+        return None
     # At the start of a line a label is surer, as an option may end in a letter: "vitamin B."
     for start in (r"(?m)^[ \t*-]*", r"(?<![^\s?,;|])"):
         for labels in _LABELS:

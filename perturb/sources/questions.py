@@ -52,6 +52,8 @@ def as_votes(question: Question) -> Question:
 
 def text_list(value: object, where: str) -> tuple[str, ...]:
     """A list of texts or of VQA answer objects; in a cell, a JSON or Python list, or `a|b|c`."""
+    if value is None:
+        return ()
     if isinstance(value, str):
         value = _parse_list(value.strip(), where)
     if isinstance(value, dict):

@@ -17,6 +17,7 @@ from perturb.sources.answers import (
     answers_in_cell,
     as_written,
     is_blank,
+    names_what_is_offered,
     plain_answer,
     wants_yes_or_no,
     whole_number,
@@ -88,7 +89,9 @@ def _as_written(row: TableRow, remarks: Remarks, *, option_columns: bool = True)
     answer, answers, voted = _stated(row, cells.get("answer"), cells.get("answers"), text, choices)
     used = (*(columns.options.values() if option_columns else ()), *columns.votes)
     said = Answered(text, answer, answers, choices.texts, voted, used)
-    return _Written(where, said, replace(choices, plain=_plain_options(choices.texts, text)))
+    if choices.texts:
+        choices = replace(choices, plain=_plain_options(choices.texts, text))
+    return _Written(where, said, choices)
 
 
 def _stated(
@@ -145,7 +148,8 @@ def _digits_say_yes(written: Sequence[_Written]) -> bool:
     """False where the numbers look like codes: a 2 to a yes/no question, or nothing but numbers to any."""
     answered = [one for one in written if one.main and not one.choices.texts]
     numbers = [(one.said.text, n) for one in answered if (n := whole_number(one.main)) is not None]
-    if any(number > 1 and wants_yes_or_no(text) for text, number in numbers):
+    above_one = ((text, str(number)) for text, number in numbers if number > 1)
+    if any(wants_yes_or_no(text) and not names_what_is_offered(number, text) for text, number in above_one):
         return False
     names = (read_question(text).wanted in (Wanted.THING, Wanted.COLOUR) for text, _ in numbers)
     return len(numbers) < len(answered) or not any(names)

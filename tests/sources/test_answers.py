@@ -38,6 +38,7 @@ def read(put):
         else:
             table = "\n".join(map(json.dumps, rows))
         source = read_photos(Inputs(questions=put("q", table)), None)
+        read_rows.notices = "\n".join(source.notices)
         return [*source.photos[0].questions, *source.rejects]
 
     return read_rows
@@ -46,7 +47,10 @@ def read(put):
 @pytest.mark.parametrize(
     ("question", "written", "plain"),
     [
-        *((IS_THERE, one, "yes") for one in ("Y", "y", "TRUE", "True", "T", "1", "1.0", "Yes!", "yep", "✓")),
+        *(
+            (IS_THERE, one, "yes")
+            for one in ("Y", "y", "TRUE", "True", "T", "1", "1.0", "Yes!", "yep", "✓", "\u200byes")
+        ),
         *(
             (IS_THERE, one, "no")
             for one in ("N", "FALSE", "0", "Nope.", "No, but a dog is", "no there isn't")
@@ -79,6 +83,9 @@ def test_the_kind_of_question_settles_the_plain_answer(read, question, written, 
         ("Which version is installed?", "2.0"),
         ("What is the price?", "2,2"),
         ("Is the letter Y or N?", "Y"),
+        ("Is there one dog or two?", "1"),
+        ("Is there a Y or an N on the cap?", "N"),
+        ("What is the jackpot?", "$1,000,000"),
         ("Can you count the dogs?", "1"),
         ("Can you read the letter?", "N"),
         ("Is the cat black or white?", "Yes, black"),
@@ -101,10 +108,10 @@ def test_what_could_be_meant_as_written_stays(read, question, written):
         (HOW_MANY, "2, maybe 3"),
     ],
 )
-def test_an_unsure_answer_is_refused_by_name(read, capsys, question, written):
+def test_an_unsure_answer_is_refused_by_name(read, question, written):
     (reject,) = read({"question": question, "answer": written})
     assert reject.reason == "unclear_answer" and written in reject.detail
-    assert "line 2" in capsys.readouterr().err
+    assert "line 2" in read.notices
 
 
 def test_numbers_that_look_like_codes_are_not_taken_for_yes(read):
@@ -275,9 +282,9 @@ def test_headings(put, header):
     assert [(one.text, one.answer) for one in photo.questions] == [(IS_THERE, "no")]
 
 
-def test_two_answer_columns_that_differ_are_remarked_on(read, capsys):
+def test_two_answer_columns_that_differ_are_remarked_on(read):
     (found,) = read({"question": WHICH, "answer": "cat", "Ground truth": "dog"})
-    assert found.answer == "cat" and "'Ground truth' differs" in capsys.readouterr().err
+    assert found.answer == "cat" and "'Ground truth' differs" in read.notices
 
 
 def test_only_an_instruction_about_the_reply_s_form_leaves_the_question(read):
@@ -310,7 +317,9 @@ def test_a_key_names_an_option_that_is_there_or_none(cell, answer):
 
 
 @given(
-    st.lists(st.from_regex(r"[a-z]{2,6}( [a-z]{2,6})?", fullmatch=True), min_size=2, max_size=6),
+    st.lists(
+        st.sampled_from(["cat", "a hot dog", "2", "1.5 m", "red, white", "St. Paul"]), min_size=2, max_size=6
+    ),
     st.sampled_from(["{}. ", "({}) ", "{}) ", "{}: "]),
     st.sampled_from([" ", "\n", ", ", "; "]),
 )

@@ -19,7 +19,9 @@ def read(put):
     def read_photo(headings, *rows):
         lines = (f"a.jpg\tIs there a cat{at}?\tyes\t{row}" for at, row in enumerate(rows))
         table = "\n".join([f"image\tquestion\tanswer\t{headings}", *lines]).replace(" & ", "\t")
-        return read_photos(Inputs(questions=put("q.tsv", table)), None).photos[0]
+        source = read_photos(Inputs(questions=put("q.tsv", table)), None)
+        read_photo.notices = "\n".join(source.notices)
+        return source.photos[0]
 
     return read_photo
 
@@ -37,6 +39,11 @@ def read(put):
         ("object & bbox", "cat & {'x': 4, 'y': 2, 'width': 10, 'height': 6}", CAT),
         ("class & width & height & xmin & xmax & ymin & ymax", "cat & 40 & 20 & 4 & 14 & 2 & 8", CAT),
         ("object & x & y & width & height", "cat & 0,1 & 0,2 & 0,4 & 0,4", PART),
+        (
+            "object & x0 & y0 & x1 & y1",
+            "cat & 4E+00 & 2px & 1,400.0 & 1 200",
+            GivenBox("cat", (4, 2, 1400, 1200)),
+        ),
         ("object & x_center & y_center & w & h", "cat & 9 & 5 & 10 & 6", CAT),
     ],
 )
@@ -58,13 +65,15 @@ def test_a_photo_s_boxes_are_merged_without_repeats(read):
         ("object & box", ["cat & 4,2,14,8", "cat & 20,2,10,6"], "ends before it starts"),
         ("object & box", ["cat & 4,2,14"], "not four numbers"),
         ("object & box", ["cat & 4,2,4,8"], "covers no part"),
+        ("object & x0 & y0 & x1 & y1", ["cat & #DIV/0! & 2 & 14 & 8"], "not four numbers"),
+        ("object & x0 & y0 & x1 & y1", ["cat & 1 & 2 & 1,400 & 8"], "could be 1400 or 1.4"),
         ("box", ["4,2,14,8"], "column named object"),
         ("object & box", ["cat & carton 12"], ""),
     ],
 )
-def test_a_box_in_doubt_is_not_used_and_stays_the_user_s_column(read, capsys, headings, rows, said):
+def test_a_box_in_doubt_is_not_used_and_stays_the_user_s_column(read, headings, rows, said):
     photo = read(headings, *rows)
-    told = capsys.readouterr().err
+    told = read.notices
     assert photo.given_boxes == () and said in told and bool(told) == bool(said)
     assert rows[0].rpartition(" & ")[2] in json.loads(photo.questions[0].user_columns).values()
 

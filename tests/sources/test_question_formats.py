@@ -120,10 +120,10 @@ def test_the_case_of_class_labels(shared):
     assert [answer for _, _, answer in found] == ["yes", "cat", "1"]
 
 
-def test_captions_are_not_questions(tmp_path, capsys):
+def test_captions_are_not_questions(tmp_path):
     pq.write_table(pa.table({"image": [RED], "text": ["A red wall"], "label": [3]}), tmp_path / "q")
     assert [photo.questions for photo in read(tmp_path / "q").photos] == [()]
-    assert "photos alone" in capsys.readouterr().err
+    assert "photos alone" in read(tmp_path / "q").notices[0]
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -138,11 +138,11 @@ def test_pope_s_lines(put, count):
     assert source.photos[0].questions[0].id == "1"
 
 
-def test_ids_that_start_again_in_a_joined_set_give_way(tmp_path, capsys):
+def test_ids_that_start_again_in_a_joined_set_give_way(tmp_path):
     cells = {"question_id": ["1", "1"], "question": ASKED[:2], "answer": ["yes", "cat"], "image": [RED, RED]}
     pq.write_table(pa.table(cells | {"id": ["7", "8"]}), tmp_path / "q")
     assert [one.id for one in read(tmp_path / "q").photos[0].questions] == ["7", "8"]
-    assert "row 2 repeats the question_id '1'" in capsys.readouterr().err
+    assert "row 2 repeats the question_id '1'" in read(tmp_path / "q").notices[0]
     pq.write_table(pa.table(cells), tmp_path / "q")
     assert len({one.id for one in read(tmp_path / "q").photos[0].questions}) == 2
 
@@ -161,7 +161,7 @@ def encoded(content):
 def kit_table(**changes):
     cells = {
         "index": [10, 11, 12],
-        "image": [11, encoded(RED), f"data:image/png;base64,{encoded(BLUE)}"],
+        "image": ["11.0", encoded(RED), f"data:image/png;base64,{encoded(BLUE)}"],
         "question": ASKED[:3],
         "hint": [None, "Please select the correct option.", None],
         **{"A": ["no", "cat", "2"], "B": ["yes", "dog", "1"], "C": [None, "cow", None]},
@@ -186,13 +186,13 @@ def test_vlmevalkit_s_pictures_and_references_to_them(tmp_path, form):
     assert [one.options for one in source.photos[0].questions] == [("no", "yes"), ("cat", "dog", "cow")]
 
 
-def test_a_hint_joins_its_question_and_several_pictures_are_refused(tmp_path, capsys):
+def test_a_hint_joins_its_question_and_several_pictures_are_refused(tmp_path):
     images = [str([encoded(RED)]), str([encoded(RED), encoded(BLUE)]), ""]
     kit_table(image=images, hint=["A toy counts.", None, None]).to_csv(tmp_path / "q", sep="\t", index=False)
     source = read(tmp_path / "q")
     assert source.photos[0].questions[0].text == f"Hint: A toy counts. Question: {ASKED[0]}"
     assert [(one.question, one.reason) for one in source.rejects] == [(ASKED[1], "several_photos")]
-    assert "The hint is put before the question" in capsys.readouterr().err
+    assert "The hint is put before the question" in source.notices[0]
     with pytest.raises(BadPhotoError, match="row 3 holds no image"):
         read_bytes(source.photos[1].image)
 
@@ -228,7 +228,7 @@ def test_vlmevalkit_s_own_examples(samples):
         read(next(root.glob("*.xlsx")))
 
 
-def test_a_workbook_as_people_keep_one(put, tmp_path, capsys):
+def test_a_workbook_as_people_keep_one(put, tmp_path):
     put("a.png", RED)
     put("7.png", BLUE)
     book, header = openpyxl.Workbook(), [None, "Image file name", "Question text", "Correct answer"]
@@ -245,7 +245,7 @@ def test_a_workbook_as_people_keep_one(put, tmp_path, capsys):
     form.append(header)
     book.save(tmp_path / "q.xlsx")
     assert labels(read(tmp_path / "q.xlsx")) == LABELS
-    assert "not from 'Sheet', 'Old', 'Form'" in capsys.readouterr().err
+    assert "not from 'Sheet', 'Old', 'Form'" in read(tmp_path / "q.xlsx").notices[0]
     old.sheet_state = "visible"
     book.save(tmp_path / "q.xlsx")
     with pytest.raises(InputError, match=r"several sheets \(Questions, Old\)"):

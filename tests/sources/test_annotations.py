@@ -40,7 +40,7 @@ BOXES = [("cat", 4, 2, 14, 8), ("crème brûlée", 20, 5, 38, 20)]
 SAVED = {
     "clean": str.encode,
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "ansi": lambda text: text.encode("cp1252"),
+    "ansi": lambda text: text.replace("utf-8", "windows-1252").encode("cp1252"),
     "utf-16": lambda text: text.encode("utf-16"),
     "padded": lambda text: (text.replace("\n", " \n") + "\n\n").encode(),
 }

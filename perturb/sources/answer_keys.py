@@ -15,7 +15,7 @@ from perturb.sources.answers import UnclearAnswerError, whole_number
 from perturb.sources.choices import Choices
 
 _PREFIX = r"(?:(?:the )?(?:correct )?answer(?: is)?:?\s+)?(?:(?:option|choice)[\s_]*)?"
-_LETTER = re.compile(rf"{_PREFIX}[(\[]?([a-z])[)\]]?[.:]?", re.IGNORECASE)
+_LETTER = re.compile(rf"\**{_PREFIX}[(\[]?([a-z])[)\]]?[.:]?\**", re.IGNORECASE)
 _NUMBER = re.compile(rf"{_PREFIX}[(\[#]?(\d\d?)[)\]]?[.:]?", re.IGNORECASE)
 _WITH_TEXT = re.compile(
     rf"{_PREFIX}[(\[]?([a-z]|\d\d?)(?:[)\]][.:]?|[.:,](?!\d)|\s+[-\u2013]\s|\s+(?=\())\s*(\S.*)",
@@ -63,6 +63,9 @@ class AnswerKeys:
             return self._place_of_number(where, number, by_text, choices)
         if by_text is not None:
             return by_text
+        letter, _, rest = answer.partition(" ")
+        if (by_letter := _by_letter(letter, choices)) is not None and by_its_text(rest, choices) == by_letter:
+            return by_letter
         if found := _WITH_TEXT.fullmatch(answer):
             by_text, by_letter = by_its_text(found[2], choices), _by_letter(found[1], choices)
             if by_text is not None and (found[1].isdecimal() or by_letter == by_text):

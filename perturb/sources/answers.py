@@ -36,10 +36,14 @@ _DOUBTS = WordSet(
 )
 _NOTHING_THERE = re.compile(r"#(?:N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!)|NaN|nan|<NA>|NULL|null|\\N")
 _THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
-_BETWEEN_VOTES = re.compile(r"[,;|\n]")
+_BETWEEN_VOTES = re.compile(r"[,;|\n]| / ")
 _FILLERS = COPULAS | DETERMINERS | PRONOUNS | WordSet("i see can only just exactly total in of")
 _LISTING = WordSet("colors colours order sequence list")
 _LARGEST_READ_WORD = 20
+_LONGEST_REWORDED = 500  # Characters. More is an essay, and stays one.
+_LOOSE_YES_OR_NO = re.compile(
+    r"^(?:true or false|yes or no|any )|, (?:right|correct|yes|no)\?$", re.IGNORECASE
+)
 _REWORDED = {
     *_YES_OR_NO,
     "none",
@@ -72,7 +76,8 @@ def wants_yes_or_no(question: str) -> bool:
     is_request = asked.words[:1] in (("can",), ("could",), ("would",), ("will",)) and "you" in asked.words[:2]
     if is_request and (asked.words[2:3] != ("see",) or not QUESTION_WORDS.isdisjoint(asked.words)):
         return False
-    return asked.wanted is Wanted.YES_OR_NO or question.lower().startswith(("true or false", "yes or no"))
+    is_loose = bool(_LOOSE_YES_OR_NO.search(question)) and QUESTION_WORDS.isdisjoint(asked.words)
+    return asked.wanted is Wanted.YES_OR_NO or is_loose
 
 
 def names_what_is_offered(answer: str, question: str) -> bool:
@@ -89,10 +94,12 @@ def plain_answer(answer: str, question: str, *, digits_say_yes: bool = True) -> 
     # Most answers are one plain word, and need no look at the question.
     if word in ("yes", "no", "") or (word.isalpha() and word not in _REWORDED):
         return answer
+    if len(answer) > _LONGEST_REWORDED:
+        return answer
     if wants_yes_or_no(question):
         return answer if names_what_is_offered(answer, question) else _yes_or_no(answer, digits_say_yes)
     asked = read_question(question)
-    if asked.wanted is Wanted.COUNT:
+    if asked.wanted is Wanted.COUNT or asked.words[:2] == ("number", "of"):
         return _count(answer, asked)
     if asked.wanted in (Wanted.COLOUR, Wanted.SIDE) or (asked.wanted is Wanted.THING and _names_one(asked)):
         return _without_subject(answer, asked)

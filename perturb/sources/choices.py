@@ -10,6 +10,7 @@ from perturb.sources.json_files import as_text
 from perturb.sources.questions import text_list
 
 _LABELS = (string.ascii_uppercase, string.ascii_lowercase, [str(number) for number in range(1, 27)])
+_LONGEST_SEARCHED = 5000  # Characters.
 _SECOND_LABEL = re.compile(r"[Bb2](?:[.:)\]]| [-\u2013] )")
 _INTRODUCTION = re.compile(
     r"(?<![^\s?.])(?:(?:answer )?(?:options|choices)|(?:select|choose) from the following \w+)\s*[:.]?\s*$",
@@ -54,8 +55,9 @@ def in_cell(cell: object, where: str) -> Choices:
     if (found := _marked(text)) and not found[0].strip():
         return found[1]
     # The first of these that the cell has parts its options, which may hold the later ones.
-    mark = next((mark for mark in ("|", "\n", ";", ",", " / ") if mark in text), "|")
-    return Choices(tuple(filter(None, map(str.strip, text.split(mark)))))
+    mark = next((mark for mark in ("|", "\n", ";", ",", "/") if mark in text), "|")
+    parts = re.split(r",(?!\d{3}\b)", text) if mark == "," else text.split(mark)  # "1,000" is one.
+    return Choices(tuple(filter(None, map(str.strip, parts))))
 
 
 def in_question(text: str) -> tuple[str, Choices]:
@@ -74,7 +76,7 @@ def _marker(label: str) -> str:
 
 def _marked(text: str) -> tuple[str, Choices] | None:
     """What stands before the first of two or more labelled options, and the options."""
-    if not _SECOND_LABEL.search(text):
+    if len(text) > _LONGEST_SEARCHED or not _SECOND_LABEL.search(text):
         return None
     # At the start of a line a label is surer, as an option may end in a letter: "vitamin B."
     for start in (r"(?m)^[ \t*-]*", r"(?<![^\s?,;|])"):

@@ -9,6 +9,7 @@ from enum import StrEnum
 import ijson
 
 from perturb.core.errors import InputError
+from perturb.core.phrases import joined
 from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.headings import columns_by_role
@@ -68,7 +69,7 @@ def find_document(path: str, flag: str, wanted: Collection[Format]) -> tuple[Ima
             f"{path} holds several files ({names}). Pick one: {flag} {path}/{fitting[0][0].member}"
         )
     held = ", ".join(sorted({kind for _, kind in found})) or Format.EMPTY
-    raise InputError(f"{path} holds {held}, but {flag} takes {' or '.join(wanted)}. Give such a file.")
+    raise InputError(f"{path} holds {held}, but {flag} takes {joined(list(wanted), 'or')}. Give such a file.")
 
 
 def rows_key(ref: ImageRef) -> str:

@@ -130,7 +130,7 @@ def _own_number(cell: object) -> str | None:
 def _numbers_in(cell: object) -> tuple[list[str], str | None]:
     """With their layout, where the cell names its numbers."""
     text = unicodedata.normalize("NFKC", str(cell)).lower()
-    pairs = re.findall(rf"([a-z][a-z_\d]*)['\"]?\s*[:=]\s*['\"]?({_NUMBER.pattern})", text)
+    pairs = re.findall(rf"\b([a-z][a-z_\d]{{0,20}})['\"]?\s*[:=]\s*['\"]?({_NUMBER.pattern})", text)
     named = {heading_key(key): number for key, number in pairs}
     for four, layout in _IN_FOUR_CELLS.items():
         if named.keys() >= set(four) and len(named) == len(pairs):

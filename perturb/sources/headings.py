@@ -79,13 +79,15 @@ def columns_of(headings: tuple[str, ...]) -> Columns:
     elif not candidates["answer"]:
         candidates["answers"] = _named(headings, _SEVERAL_ANSWERS)
     roles = {role: found[0] for role, found in candidates.items() if found}
+    if "image" not in roles and "image_id" in roles:
+        roles["image"] = roles["image_id"]
     numbered_answers = _labelled(headings, _ANSWER)
     options = _labelled(headings, _OPTION) or _labelled(headings, re.compile("([a-z])"))
     votes: tuple[str, ...] = ()
     # Beside "Correct answer" they are what one picks from. Alone, they are what several people said.
-    if heading_key(roles.get("answer", "")).startswith(("correct", "right")):
+    if heading_key(roles.get("answer", "")).startswith(("correct", "right")) or "A" in numbered_answers:
         options = options or numbered_answers
-    elif not {"answer", "answers"} & roles.keys() and "A" not in numbered_answers:
+    elif not {"answer", "answers"} & roles.keys():
         votes = tuple(numbered_answers.values())
     index, hint = (next(iter(_named(headings, (name,))), None) for name in ("index", "hint"))
     return Columns(roles, candidates, {} if "options" in roles else options, votes, index, index and hint)

@@ -2,7 +2,8 @@
 
 import re
 
-_PLACEHOLDER = re.compile(r"^\s*<image(?: ?1)?>\s*|\s*<image(?: ?1)?>\s*$")
+_FIRST_TOKEN, _LAST_TOKEN = re.compile(r"\A<image(?: ?1)?>"), re.compile(r"\s*<image(?: ?1)?>$")
+_LONGEST_INSTRUCTION = 300  # Characters.
 # Only words about the form of the reply. "Answer for the left cat" says what is asked.
 _FORM_WORDS = (
     "a an the this that your question questions with using in by only just directly briefly one single word "
@@ -20,7 +21,9 @@ _YES_OR_NO = re.compile(r"(?<=\?)\s*\(?(?:yes ?(?:/|or) ?no|y/n)\)?[.?]?$", re.I
 
 def bare_question(text: str) -> str:
     """Without an `<image>` token, or a last sentence such as "Please answer yes or no"."""
-    bare = _YES_OR_NO.sub("", _AT_THE_END.sub("", _PLACEHOLDER.sub("", text))).strip()
+    start, end = text[:-_LONGEST_INSTRUCTION], text[-_LONGEST_INSTRUCTION:]
+    end = _YES_OR_NO.sub("", _AT_THE_END.sub("", _LAST_TOKEN.sub("", end)))
+    bare = _FIRST_TOKEN.sub("", start + end).strip()
     return bare or text
 
 

@@ -165,6 +165,8 @@ def _in_text(ref: ImageRef, is_header: Callable[[list[str]], bool], wanted: str)
                 if is_header(header := [cell.strip() for cell in cells]):
                     rows = _delimited_rows(lines, index + 1, delimiter, len(header), name)
                     return TextTable(f"{name}, line {index + 1}", header, rows)
+    if any(line.startswith(("{", "[")) for line in lines[1:3]):
+        raise InputError(f"{name} has {lines[0].strip()!r:.80} before its JSON. Remove all that is not JSON.")
     raise NoHeaderError(f"{name} has no header line; it starts {''.join(lines[:1]).strip()!r:.80}. {wanted}")
 
 

@@ -23,6 +23,7 @@ from perturb.sources.answers import (
     whole_number,
 )
 from perturb.sources.choices import Choices
+from perturb.sources.headings import heading_key
 from perturb.sources.json_files import as_text
 from perturb.sources.question_text import bare_question
 from perturb.sources.questions import commonest, text_list
@@ -130,7 +131,7 @@ def _plain_options(options: tuple[str, ...], question: str) -> tuple[str, ...]:
 
 
 def _is_lettered(row: TableRow) -> bool:
-    return len(row.columns.options.get("A", "").strip(" .():")) == 1
+    return heading_key(row.columns.options.get("A", "")) in ("a", "answera")
 
 
 def _letters_head_options(rows: Sequence[TableRow], written: Sequence[_Written]) -> bool:
@@ -158,6 +159,9 @@ def _digits_say_yes(written: Sequence[_Written]) -> bool:
 def _open(one: _Written, digits_say_yes: bool, remarks: Remarks) -> Answered:
     said = one.said
     plain = _mapped(one, partial(plain_answer, question=said.text, digits_say_yes=digits_say_yes))
+    if said.voted:  # "Cat" and "cat" are two votes for one answer.
+        spellings = {normalise(vote): vote for vote in reversed(plain.answers)}
+        plain = plain._replace(answers=tuple(spellings[normalise(vote)] for vote in plain.answers))
     if (label := plain.answer or commonest(plain.answers)) != one.main:
         remarks.add("The answer is read as a plain one", one.where, f"{one.main!r:.60} as {label!r:.40}")
     elif label in ("A", "B", "C", "D") and read_question(said.text).wanted is not Wanted.WRITING:

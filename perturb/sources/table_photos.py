@@ -4,15 +4,16 @@ import base64
 import binascii
 import posixpath
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import sha256
 from perturb.core.records import ImageRef
+from perturb.sources import files
 from perturb.sources.folders import InputFolder, stem
 from perturb.sources.headings import Columns
 from perturb.sources.json_files import as_text
@@ -152,25 +153,38 @@ class _Names:
     def __init__(self, given: InputFiles, first: TableRow, paths: list[str]) -> None:
         if first.columns.index and not given.inputs.images and not first.place.member:
             _move_to_photos(given, first, paths)
-        self._folder = given.images
+        self._folder, self._remarks = given.images, given.remarks
         self._found: dict[str, str] = {}
-        self._by_stem = cache(self._unique_stems)
 
     def of(self, written: str, where: str) -> str:
         if written not in self._found:
             folder = self._folder
             name = folder.name_of(written, where)
-            if "/" in name and (inner := _below(folder.path, name)) and not folder.holds(name):
-                name = inner if folder.holds(inner) else name
-            elif not posixpath.splitext(name)[1] and not folder.holds(name):
-                name = self._by_stem().get(name, name)
+            # An object store is not asked about each photo.
+            if not files.is_url(folder.path) and not folder.holds(name):
+                inner = _below(folder.path, name)
+                if inner and folder.holds(inner):
+                    name = inner
+                elif near := self._loosely.get(_loose(name)):
+                    self._remarks.add("The photo's name is not quite its file's", where, f"{name} as {near}")
+                    name = near
             self._found[written] = name
         return self._found[written]
 
-    def _unique_stems(self) -> dict[str, str]:
-        bare = {name: posixpath.splitext(name)[0] for name in self._folder.photos}
-        uses = Counter(bare.values())
-        return {one: name for name, one in bare.items() if uses[one] == 1}
+    @cached_property
+    def _loosely(self) -> dict[str, str]:
+        """The photos that one name alone fits: in any case, without its suffix, or by its number."""
+        fitting: defaultdict[str, set[str]] = defaultdict(set)
+        for name in self._folder.photos:
+            bare = posixpath.splitext(name)[0]
+            for form in (name, bare, *re.findall(r"^COCO_\w+_(\d{12})$", bare)):
+                fitting[_loose(form)].add(name)
+        return {form: names.pop() for form, names in fitting.items() if len(names) == 1}
+
+
+def _loose(name: str) -> str:
+    """Windows ignores case, and a spreadsheet drops a number's zeros."""
+    return name.lstrip("0") if name.isdecimal() else name.casefold()
 
 
 def _below(folder: str, name: str) -> str | None:

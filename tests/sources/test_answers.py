@@ -64,6 +64,8 @@ def read(put):
             for one in ("2.0", "2,00", "02", "2 dogs", "There are two.", "Two, both black")
         ),
         (HOW_MANY, "none", "0"),
+        ("Any cats?", "Y", "yes"),
+        ("Number of cats?", "2.0", "2"),
         (HOW_MANY, "1,000,000", "1000000"),
         (HOW_MANY, "Twenty-one", "21"),
         (WHICH, "It's a cat.", "cat"),
@@ -129,6 +131,7 @@ def test_numbers_that_look_like_codes_are_not_taken_for_yes(read):
         (WHICH, {"answers": "['cat' 'dog'\n 'cat']"}, ("cat", "dog", "cat")),
         (WHICH, {"Answer 1": "cat", "Answer 2": "dog", "Answer 3": ""}, ("cat", "dog")),
         (IS_THERE, {"answer": "Y, N, TRUE"}, ("yes", "no", "yes")),
+        (WHICH, {"answer": "dog / Cat / cat"}, ("dog", "Cat", "Cat")),
         (IS_THERE, {"answer": "yes, no"}, ("yes", "no")),
         (HOW_MANY, {"answer": "3, 2.0, 2"}, ("3", "2", "2")),
     ],
@@ -164,6 +167,8 @@ LAYOUTS = [
     dict(zip("ABC", PETS, strict=True)) | {"D": ""},
     dict(zip(("option_a", "option_b", "option_c"), PETS, strict=True)),
     dict(zip(("Choice 1", "Choice 2", "Choice 3"), PETS, strict=True)),
+    dict(zip(("Answer A", "Answer B", "Answer C"), PETS, strict=True)),
+    {"options": "cat/dog/horse"},
     {"A": "A. cat", "B": "B. dog", "C": "C. horse"},
     *(
         {"options": cell}
@@ -185,7 +190,21 @@ LAYOUTS = [
 
 @pytest.mark.parametrize("layout", LAYOUTS, ids=str)
 def test_options_in_any_layout_with_the_answer_in_any_form(read, layout):
-    forms = ("dog", "Dog.", "B", "b", "(B)", "B.", "B. dog", "(B) dog", "B) Dog", "Option B", "B (dog)")
+    forms = (
+        "dog",
+        "Dog.",
+        "B",
+        "b",
+        "(B)",
+        "B.",
+        "B. dog",
+        "(B) dog",
+        "B) Dog",
+        "Option B",
+        "B dog",
+        "**B**",
+        "B (dog)",
+    )
     found = read(*({"question": WHICH, "answer": form} | layout for form in forms))
     assert len(found) == len(forms)
     assert {(one.text, one.answer, one.answers, one.options, one.user_columns) for one in found} == {

@@ -204,12 +204,23 @@ def test_a_hint_joins_its_question_and_several_pictures_are_refused(tmp_path):
         ("work/pets/mcq/q.tsv", "work/pets/photos/a.png", "work/pets/photos/a.png", None),
         ("q.tsv", "work/pets/photos/a.png", "work/pets/photos/a.png", "work/pets/photos"),
         ("q.tsv", "a", "a.png", None),
+        ("q.tsv", "Pets\\A.PNG", "pets/a.png", None),
+        ("q.tsv", "42", "000000000042.png", None),
     ],
 )
 def test_where_a_table_s_photos_are(put, tmp_path, table, written, photo, images):
     put(photo, RED)
     path = put(table, f"index\timage_path\tquestion\tanswer\n1\t{written}\t{ASKED[0]}\tyes\n")
     assert labels(read(path, images and tmp_path / images)) == LABELS[:1]
+
+
+def test_an_id_names_a_photo_only_where_one_fits(put):
+    put("7.png", RED)
+    table = put("q.csv", f"image_id,question,answer\n7,{ASKED[0]},yes")
+    assert labels(read(table)) == LABELS[:1]
+    put("007.png", BLUE)
+    with pytest.raises(InputError, match="holds none"):
+        read(table)
 
 
 def test_a_table_reaches_no_photo_above_it_without_naming_the_folder(put):

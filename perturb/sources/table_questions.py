@@ -95,7 +95,7 @@ def _with_hint(text: str, row: TableRow, remarks: Remarks) -> str:
     if hint.lower() in ("", "nan", "none") or is_instruction(hint):
         return text
     remarks.add(
-        "The hint is put before the question, which is then not edited. Rename the column to leave it out",
+        "The hint is put before the question, which then gets few edits. Rename the column to leave it out",
         row.where,
     )
     return f"Hint: {hint} Question: {text}"

@@ -8,7 +8,7 @@ from perturb_flows.cli.options import flag, option
 if TYPE_CHECKING:
     from perturb.core.settings import Recipe
 
-Questions = Annotated[str | None, option("FILE", "VQA or GQA JSON, CSV, TSV, JSON Lines or Parquet.")]
+Questions = Annotated[str | None, option("FILE", "A table, VQA or GQA JSON, or hf://datasets/OWNER/NAME.")]
 Answers = Annotated[str | None, option("FILE", "VQA annotations.")]
 Images = Annotated[str | None, option("DIR", "The photos.")]
 Instances = Annotated[

@@ -25,9 +25,12 @@ _SEVERAL_LETTERS = re.compile(r"[A-H](?:(?:[,;&/ ]+| and )?[A-H])+")
 
 
 class AnswerKeys:
-    """How one table names its right options. `rows` has each answer, after the words that locate it."""
+    """How one table names its right options.
 
-    def __init__(self, rows: Iterable[tuple[str, str, Choices]]) -> None:
+    `rows` has each answer, after the words that locate it. `heading` is that of the answers' column.
+    """
+
+    def __init__(self, rows: Iterable[tuple[str, str, Choices]], heading: str = "") -> None:
         # The ways that some row is beyond doubt written in, and "stray" for a number that may be a slip.
         self._shown: set[str] = set()
         sure, possible = [], []
@@ -45,11 +48,20 @@ class AnswerKeys:
             else:
                 self._shown.add("number")
                 sure.append((where, number, size))
+        if re.search("index|idx", heading, re.IGNORECASE):
+            self._shown.add("number")
+        elif not self._shown and re.search("option|choice|key", heading.replace("multiple_choice", ""), re.I):
+            self._shown.add("stray")
         if "number" in self._shown:
             self._shown.discard("stray")
         places = sure + possible if self._shown <= {"number"} else sure
         self._from_zero = next((where for where, number, _ in places if number == 0), "")
         self._from_one = next((where for where, number, size in places if number == size), "")
+
+    @property
+    def unproven(self) -> bool:
+        """No row shows how the table names its options."""
+        return not self._shown
 
     def place(self, where: str, answer: str, choices: Choices) -> int | None:
         """None where the answer is none of the options. Raises `UnclearAnswerError`."""

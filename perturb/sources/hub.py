@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi, snapshot_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, HTTPError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, HTTPError  # type: ignore[attr-defined]
 from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
 
 from perturb.core.errors import InputError, RunError
@@ -81,8 +81,8 @@ def _declared(configs: Sequence[Any], names: list[str]) -> tuple[Splits, str]:
 
 def _by_name(config: str, names: list[str]) -> Splits:
     """Without a card, a word in a file's path tells its split. Files that have none are `train`."""
-    tables, splits = _tables(names), {}
-    for name in tables:
+    splits: Splits = {}
+    for name in _tables(names):
         sharded = re.fullmatch(r"(?:.*/)?data/(\w+)-\d{5}-of-\d{5}.*", name)
         said = (
             split for split, words in _SPLITS.items() if re.search(rf"(?<![a-z])({words})(?![a-z])", name)

@@ -115,7 +115,7 @@ def _columns(table: _Reader, name: str) -> Columns:
         return replace(columns, roles=roles)
     if any("answer" in heading_key(roles.get(role, "")) for role in ("answer", "answers")):
         raise InputError(f"{name} has no question column among {', '.join(names)}. Name one question.")
-    of_photos = {role: roles[role] for role in ("image", "image_id") if role in roles}
+    of_photos = {role: column for role, column in roles.items() if role in ("image", "image_id")}
     return replace(columns, roles=of_photos, options={}, votes=())
 
 

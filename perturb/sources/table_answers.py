@@ -60,7 +60,8 @@ def read_answers(rows: Sequence[TableRow], remarks: Remarks) -> list[Answered]:
             _as_written(row, Remarks(), option_columns=False) if _is_lettered(row) else one
             for row, one in zip(rows, written, strict=True)
         ]
-    keys = AnswerKeys((one.where, one.main, one.choices) for one in written)
+    heading = rows[0].columns.roles.get("answer", "") if rows else ""
+    keys = AnswerKeys(((one.where, one.main, one.choices) for one in written), heading)
     digits_say_yes, found = _digits_say_yes(written), []
     for one in written:
         try:
@@ -189,6 +190,10 @@ def _chosen(one: _Written, keys: AnswerKeys, remarks: Remarks) -> Answered:
     if whole_number(one.main) is not None and by_its_text(one.main, choices) != right:
         example = f"{one.main} as {choices.texts[right]!r:.60}"
         remarks.add("The answer is read as an option's number", one.where, example)
+    elif keys.unproven:
+        remarks.add(
+            "The answer is read as an option's text, though it could be a letter or number", one.where
+        )
     reworded = choices.plain[right] != choices.texts[right] or wants_yes_or_no(said.text)
     options = choices.plain if reworded else choices.texts
 
@@ -202,7 +207,7 @@ def _mapped(one: _Written, plain: Callable[[str], str]) -> Answered:
     """With each answer made plain. Only the label itself has to be clear."""
     said, label = one.said, plain(one.main)
     # VQA's ten votes are scored as they were given.
-    if not said.answers or (label == one.main and len(said.answers) >= VQA_ANNOTATORS):
+    if not said.answers or (label == one.main and len(said.answers) >= VQA_ANNOTATORS and not said.voted):
         return said._replace(answer=said.answer and label)
     answers = list(said.answers)
     for at, answer in enumerate(answers):

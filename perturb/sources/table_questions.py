@@ -112,7 +112,7 @@ def _check_rivals(row: TableRow, remarks: Remarks) -> None:
 
 def _user_columns(row: TableRow, used: Collection[str], remarks: Remarks) -> str | None:
     """Single, short values. Lists and pictures are nothing to group by."""
-    kept = {}
+    kept: dict[str, str] = {}
     for name, cell in row.cells.items():
         if name in used:
             continue

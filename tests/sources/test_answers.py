@@ -234,12 +234,18 @@ def test_the_table_shows_where_a_number_counts_from(read):
 
 def test_a_number_among_numbers_is_a_count_or_a_place_as_the_other_rows_are(read):
     counting = (HOW_MANY, "1234", 2)
-    assert picked(read, counting) == ["2"]
+    assert picked(read, counting) == ["2"] and "could be a letter or number" in read.notices
     assert picked(read, counting, (WHICH, PETS, "dog")) == ["2", "dog"]
     assert picked(read, counting, (WHICH, PETS, 0)) == ["3", "cat"]
     assert picked(read, (HOW_MANY, ("1 dog", "2 dogs", "3 dogs"), 2)) == ["2"]
     # The 0 is a place, or a slip.
     assert picked(read, counting, (HOW_MANY, "1234", 0)) == [None, None]
+
+
+def test_a_heading_can_say_that_its_numbers_are_places(read):
+    counting = {"question": HOW_MANY, "options": "0|2|3|5"}
+    assert [one.answer for one in read(*(counting | {"answer_index": at} for at in "20"))] == ["3", "0"]
+    assert read(counting | {"Correct option": "2"})[0].reason == "unclear_answer"
 
 
 def test_one_and_zero_among_yes_and_no(read):

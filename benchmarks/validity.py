@@ -36,6 +36,7 @@ def draw(
     rows: int = 200,
     split: Annotated[list[str] | None, typer.Option(help="Draw from these edits alone.")] = None,
     seed: int = 0,
+    per_photo: Annotated[int, typer.Option(help="The most rows that one photo gives.")] = 2,
 ) -> None:
     """Write sheets that show only a number, a picture and a question, and the key apart from them."""
     rng = random.Random(seed)
@@ -43,7 +44,7 @@ def draw(
     pool = [row for path in datasets for row in _rows(path) if row["image_id"] not in skipped]
     edited = [row for row in pool if (row["split"] in split if split else is_edit(row["split"]))]
     unedited = [row for row in pool if row["split"] == "original"]
-    chosen = [row | {"group": row["split"]} for row in _spread(edited, rows, rng)]
+    chosen = [row | {"group": row["split"]} for row in _spread(edited, rows, rng, per_photo)]
     chosen += [row | {"group": "unedited"} for row in _spread(unedited, rows // 10, rng)]
     false = [row for row in _rows(foils) if is_edit(row["split"])]
     chosen += [row | {"group": "foil"} for row in _spread(false, rows // 10, rng)]
@@ -82,8 +83,8 @@ def _rows(path: Path) -> list[Record]:
     return Dataset.open(path).table(_COLUMNS).to_pylist()
 
 
-def _spread(pool: list[Record], count: int, rng: random.Random) -> list[Record]:
-    """Splits take turns, and in each its origins. No photo gives more than two rows, nor a picture two."""
+def _spread(pool: list[Record], count: int, rng: random.Random, per_photo: int = 2) -> list[Record]:
+    """Splits take turns, and in each its origins. No picture gives two rows."""
     by_split: dict[str, list[Record]] = defaultdict(list)
     for row in rng.sample(pool, len(pool)):
         by_split[row["split"]].append(row)
@@ -94,7 +95,9 @@ def _spread(pool: list[Record], count: int, rng: random.Random) -> list[Record]:
     while len(chosen) < count and any(turns):
         origin = next(origins)
         for waiting in turns:
-            waiting[:] = [row for row in waiting if used[row["image_id"]] < 2 and not used[row["edit_id"]]]
+            waiting[:] = [
+                row for row in waiting if used[row["image_id"]] < per_photo and not used[row["edit_id"]]
+            ]
             if waiting and len(chosen) < count:
                 chosen.append(next((row for row in waiting if row["origin"] == origin), waiting[0]))
                 used.update([chosen[-1]["image_id"], chosen[-1]["edit_id"]])

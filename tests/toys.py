@@ -111,7 +111,7 @@ class BlobSegmenter:
     def __init__(self, *_):
         pass
 
-    def segment(self, image, boxes_xyxy):
+    def segment(self, image, boxes_xyxy, whole=False):
         return [figure(box, image.shape[1::-1]) for box in boxes_xyxy]
 
 

@@ -22,12 +22,21 @@ def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
     """Large enough, in one piece, inside the frame, with nothing in front of it, and with a shape."""
     x0, y0, x1, y1 = mask_box(mask)
     return (
-        max(x1 - x0, y1 - y0) >= MIN_LONG_SIDE
+        not instance.rough
+        and max(x1 - x0, y1 - y0) >= MIN_LONG_SIDE
         and int(np.count_nonzero(mask)) >= _MIN_PIXELS
         and wholeness(mask) >= 0.97
         and cut_by_frame(mask) <= 0.15
         and layout.share_hidden(instance) <= 0.04
+        and not (instance.score is not None and _is_beside_its_like(instance, layout))
         and not (layout.lexicon.is_a(instance.name, "animal") and share_covered(hull(mask), mask) > _BLOB)
+    )
+
+
+def _is_beside_its_like(instance: Instance, layout: Layout) -> bool:
+    """A detector's box holds only what shows, so nothing tells how much of it the neighbour hides."""
+    return layout.may_be_several(instance) or any(
+        one.name == instance.name for one in layout.touching(instance)
     )
 
 

@@ -63,7 +63,12 @@ READERS = Registry("readers", {"rules": "perturb.language.readers.rules:RuleRead
 DETECTORS = Registry(
     "detectors",
     {
+        "auto": "perturb.vision.detectors.pretrained:by_checkpoint",
+        "detr": "perturb.vision.detectors.detr:Detr",
+        "rt-detr": "perturb.vision.detectors.detr:RtDetr",
         "owlvit": "perturb.vision.detectors.owlvit:OwlVit",
+        "owlv2": "perturb.vision.detectors.owlv2:OwlV2",
+        "grounding-dino": "perturb.vision.detectors.grounding_dino:GroundingDino",
         "synthetic": "perturb.synthetic.seeing:WorldDetector",
     },
 )

@@ -72,6 +72,18 @@ class GqaSettings(Section):
 
 class DetectorSettings(Section):
     model: str = "google/owlvit-base-patch32"
+    closed_set: str | None = "auto"
+
+    @property
+    def specs(self) -> tuple[str, ...]:
+        """The detectors of a build. `auto` gives a partner to the default model alone: they were measured."""
+        usual = "facebook/detr-resnet-50" if self.model == DetectorSettings().model else None
+        partner = usual if self.closed_set == "auto" else self.closed_set
+        return (self.model,) if partner in (None, "none") else (self.model, partner)
+
+    @property
+    def paired(self) -> bool:
+        return len(self.specs) > 1
 
 
 class SegmenterSettings(Section):

@@ -2,25 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
-from perturb.core.records import Box, Instance, Objects, Question
+from perturb.core.records import Objects, Question
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.splits import SplitInfo
 from perturb.edits.shared.canvas import Canvas, Picture
 from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Probe, Variant
-from perturb.edits.shared.grounding import confirm, ground, probe_subjects, the_only
+from perturb.edits.shared.grounding import confirm, ground
 from perturb.edits.shared.inspector import Check, Inspector
-from perturb.language import probe_wording, sides
+from perturb.edits.shared.placed import Placed, placed_things, plain_side
+from perturb.language import sides
 from perturb.language.claims import Ask, Claims, Mention
 from perturb.vision.layout import Layout
 
 _SHIFT = 0.01  # Of the width.
-_OFF_CENTRE = 0.15
-_MAX_OVERLAP = 0.12  # Of the narrower object, with the other one or with the photo's other half.
-_PROBED_AREA = 0.01
 _MIN_DIFFERENCE = 0.01
 _OTHER_ANSWER = {"yes": "no", "no": "yes", "left": "right", "right": "left"}
 
@@ -56,20 +53,7 @@ class Mirror(Perturbation):
         return planned if isinstance(planned, Refusal) else [flipped(None, new)]
 
     def own_probes(self, photo: PhotoContext) -> Iterator[Probe]:
-        """One object's side of the photo, and one's side of another."""
-        layout = photo.layout
-        names = (
-            name
-            for name in probe_subjects(layout, photo.recipe.classes)
-            if layout.share_of(layout.matching(name)) >= _PROBED_AREA
-            and name not in layout.lexicon.entries.uncountable
-        )
-        clear = [one for name in names if (one := the_only(name, layout, photo.details))]
-        for group in ([(one, None) for one in clear], list(combinations(clear, 2))):
-            for one, other in group:
-                if side := plain_side(one.box_xyxy, other.box_xyxy if other else None, layout.size_wh[0]):
-                    yield _probe(one, other, side, photo)
-                    break
+        return (_probe(placed, photo) for placed in placed_things(photo))
 
 
 @dataclass(frozen=True)
@@ -127,18 +111,6 @@ def reworded(question: Question, text: str | None = None) -> Question:
     return replace(question, text=text or question.text, options=options)
 
 
-def plain_side(box: Box, other: Box | None, width: float) -> str | None:
-    """Its side of the `other` box, or else of the photo, where nobody would dispute it."""
-    x0, x1 = box[0], box[2]
-    start, end = (other[0], other[2]) if other else (width / 2, width / 2)
-    offset = (x0 + x1 - start - end) / 2
-    overlap = x1 - start if offset < 0 else end - x0
-    narrower = min(x1 - x0, end - start) if other else x1 - x0
-    if abs(offset) < _OFF_CENTRE * width or overlap > _MAX_OVERLAP * narrower:
-        return None
-    return "left" if offset < 0 else "right"
-
-
 def _new_label(question: Question, layout: Layout) -> Label | None:
     answer = question.answer.strip().lower().rstrip(".")
     if sides.asks_for_a_side(question.text, answer):
@@ -171,14 +143,17 @@ def _is_borne_out(placed: sides.Placement, denied: bool, layout: Layout) -> bool
     return side == (_OTHER_ANSWER[placed.side] if denied else placed.side)
 
 
-def _probe(one: Instance, other: Instance | None, side: str, photo: PhotoContext) -> Probe:
+def _probe(placed: Placed, photo: PhotoContext) -> Probe:
     """Which side is named first, or is asked about, is drawn apart from the truth."""
-    spoken, key = photo.layout.lexicon.spoken, f"side-{one.name}" + (f"-{other.name}" if other else "")
-    names = spoken(one.name), spoken(other.name) if other else None
-    named = "left" if photo.picker.draw(f"{key} named") < 0.5 else "right"
-    if photo.recipe.variants.wordings > 1 and photo.picker.draw(f"{key} form") < 0.35:
-        wordings, answer = probe_wording.is_on_side(*names, named), "yes" if named == side else "no"
+    named = "left" if photo.picker.draw(f"{placed.key} named") < 0.5 else "right"
+    if (
+        placed.checks
+        and photo.recipe.variants.wordings > 1
+        and photo.picker.draw(f"{placed.key} form") < 0.35
+    ):
+        wordings, answer = placed.checks(named), "yes" if named == placed.side else "no"
     else:
-        wordings, answer = probe_wording.which_side(*names, named, _OTHER_ANSWER[named]), side
-    variant = replace(flipped(Label.changed(_OTHER_ANSWER[answer])), kept=(one, other) if other else (one,))
-    return Probe(key, wordings, (answer,), Claims(ask=Ask.RELATION, target=Mention(one.name)), [variant])
+        wordings, answer = placed.choices(named, _OTHER_ANSWER[named]), placed.side
+    variant = replace(flipped(Label.changed(_OTHER_ANSWER[answer])), kept=placed.objects)
+    claims = Claims(ask=Ask.RELATION, target=Mention(placed.objects[0].name))
+    return Probe(placed.key, wordings, (answer,), claims, [variant])

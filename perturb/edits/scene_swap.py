@@ -128,6 +128,8 @@ def plan_scene_swap(claims: Claims, layout: Layout, limits: Limits) -> Keeping |
     keep = _with_neighbours(needed, layout)
     if layout.share_of(keep) > _MAX_KEPT_AREA or any(instance.crowd for instance in keep):
         return Refusal(Reason.TOO_LARGE)
+    if rough := next((instance for instance in keep if instance.rough), None):
+        return Refusal(Reason.NO_OUTLINE, rough.name)
     rivals = frozenset().union(*map(lexicon.related, claims.names | {i.name for i in needed}))
     open_ended = claims.ask is Ask.IDENTITY and claims.kind in (None, "object")
     return Keeping(needed, keep, rivals, quiet=open_ended or claims.points_at_target)

@@ -18,6 +18,7 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     kinds: Groups = {}
     synonyms: Groups = {}
     spoken: dict[str, str] = {}
+    covers: Groups = {}
     plurals: dict[str, str] = {}
     uncountable: list[str] = []
     labels: dict[str, str] = {}
@@ -176,6 +177,11 @@ class Lexicon:
     def spoken(self, name: str, *, plural: bool = False) -> str:
         word = self.entries.spoken.get(name, name)
         return self.plural(word) if plural else word
+
+    def asked(self, name: str, *, plural: bool = False) -> str:
+        """How a probe names the class, so that it is true of all that the class covers."""
+        words = (name, *self.entries.covers.get(name, ()))
+        return " or ".join(self.spoken(word, plural=plural) for word in words)
 
     def accepted(self, name: str, *, plural: bool = False) -> tuple[str, ...]:
         """Every answer that names the class, the best one first."""

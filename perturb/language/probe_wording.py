@@ -4,9 +4,7 @@ from perturb.language.lexicon import Lexicon
 
 
 def is_there(name: str, lexicon: Lexicon, colour: str = "") -> list[str]:
-    thing = f"{colour} {lexicon.spoken(name)}".strip()
-    article = "any" if name in lexicon.entries.uncountable else "an" if thing[0] in "aeiou" else "a"
-    thing = f"{article} {thing}"
+    thing = _with_article(name, lexicon, colour)
     verb = "Are" if thing.startswith("any ") and thing.endswith("s") else "Is"
     return [
         f"{verb} there {thing} in the picture?",
@@ -35,7 +33,7 @@ def which_kind(kind: str) -> list[str]:
 
 
 def how_many(name: str, lexicon: Lexicon) -> list[str]:
-    things = lexicon.spoken(name, plural=True)
+    things = lexicon.asked(name, plural=True)
     return [
         f"How many {things} are in the picture?",
         f"How many {things} can you see in this photo?",
@@ -80,3 +78,25 @@ def is_on_side(thing: str, other: str | None, side: str) -> list[str]:
         f"Is the {thing} on the {side} side of the picture?",
         f"Is the {thing} in the {side} half of the image?",
     ]
+
+
+def side_with(name: str, lexicon: Lexicon, first: str, second: str) -> list[str]:
+    """For a class of which there may be several."""
+    thing = _with_article(name, lexicon)
+    return [
+        f"On which side of the picture is there {thing}, {first} or {second}?",
+        f"Which half of the photo shows {thing}, the {first} or the {second}?",
+    ]
+
+
+def side_with_most(thing: str, first: str, second: str) -> list[str]:
+    return [
+        f"Is most of the {thing} in the {first} or the {second} half of the picture?",
+        f"Which half of the photo holds most of the {thing}, the {first} or the {second}?",
+    ]
+
+
+def _with_article(name: str, lexicon: Lexicon, colour: str = "") -> str:
+    thing = f"{colour} {lexicon.asked(name)}".strip()
+    article = "any" if name in lexicon.entries.uncountable else "an" if thing[0] in "aeiou" else "a"
+    return f"{article} {thing}"

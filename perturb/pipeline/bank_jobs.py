@@ -7,19 +7,20 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from perturb.banks import vetting
+from perturb.banks.backgrounds import background
 from perturb.banks.bank import Bank, BankItem, Cutout, Scene
 from perturb.core.errors import BadPhotoError, InputError
 from perturb.core.hashing import draw, sha256
 from perturb.core.records import DonorObject, DonorPhoto, Instance, Photo, ScenePhoto
 from perturb.core.settings import Recipe
 from perturb.imaging import looks
-from perturb.imaging.arrays import Rgb
+from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.encode import encode_image
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.overlay import cut_out, shrunk_to
 from perturb.imaging.shapes import instance_mask
 from perturb.pipeline.components import Components
-from perturb.pipeline.perceive import outlined, perceive
+from perturb.pipeline.perceive import perceive
 from perturb.planning.rows import planned_splits
 from perturb.sources.images import decode_rgb, load_photo, read_bytes
 from perturb.sources.licenses import licensed
@@ -27,10 +28,13 @@ from perturb.sources.objects import donor_mask, read_donor_photos
 from perturb.sources.scenes import read_scene_photos
 from perturb.store.folder import Folder
 from perturb.vision.detection import distinct_objects
+from perturb.vision.inpainters.remove import load_inpainter, remove
 from perturb.vision.layout import Layout
+from perturb.vision.outlining import outlined
 
 _CANDIDATES_PER_PLACE = 3  # Most fail vetting.
 _OWN_DONOR_PHOTOS = 500
+_OWN_SCENE_PHOTOS = 100
 _CUTOUT_SIDE = 640
 _SCENE_SIDE = 1024
 T = TypeVar("T")
@@ -42,8 +46,16 @@ class DonorJob:
     chosen: frozenset[str]
 
 
-BankJob = DonorJob | ScenePhoto | Photo
-"""A `Photo` is one of the build's own, lending its objects to the others."""
+@dataclass(frozen=True, slots=True)
+class OwnJob:
+    """One of the build's own photos lends the others its objects, its background, or both."""
+
+    photo: Photo
+    objects: bool
+    background: bool
+
+
+BankJob = DonorJob | ScenePhoto | OwnJob
 
 
 def needs_from_bank(recipe: Recipe, what: str) -> bool:
@@ -51,10 +63,9 @@ def needs_from_bank(recipe: Recipe, what: str) -> bool:
 
 
 def bank_jobs(recipe: Recipe, photos: Sequence[Photo]) -> list[BankJob]:
-    jobs: list[BankJob] = []
-    if needs_from_bank(recipe, "donors"):
-        own = heapq.nsmallest(_OWN_DONOR_PHOTOS, photos, key=lambda photo: draw(photo.id))
-        jobs += _donor_jobs(recipe) if recipe.inputs.objects else [replace(p, questions=()) for p in own]
+    jobs: list[BankJob] = [*_own_jobs(recipe, photos)]
+    if needs_from_bank(recipe, "donors") and recipe.inputs.objects:
+        jobs += _donor_jobs(recipe)
     if needs_from_bank(recipe, "scenes"):
         by_category: dict[str | None, list[ScenePhoto]] = defaultdict(list)
         read_scenes = licensed(read_scene_photos, recipe.licenses)
@@ -91,6 +102,16 @@ def _read_all(paths: Iterable[str], read: Callable[[str], Iterator[T]], flag: st
         yield from records
 
 
+def _own_jobs(recipe: Recipe, photos: Sequence[Photo]) -> list[OwnJob]:
+    objects = needs_from_bank(recipe, "donors") and not recipe.inputs.objects
+    scenes = needs_from_bank(recipe, "scenes") and not recipe.inputs.scenes and len(photos) > 1
+    count = _OWN_DONOR_PHOTOS if objects else _OWN_SCENE_PHOTOS if scenes else 0
+    return [
+        OwnJob(replace(photo, questions=()), objects, scenes and place < _OWN_SCENE_PHOTOS)
+        for place, photo in enumerate(heapq.nsmallest(count, photos, key=lambda photo: draw(photo.id)))
+    ]
+
+
 def _donor_jobs(recipe: Recipe) -> list[DonorJob]:
     parts = Components(recipe)
     by_class: dict[str, list[tuple[DonorObject, DonorPhoto]]] = defaultdict(list)
@@ -122,23 +143,26 @@ def _is_promising(obj: DonorObject, photo: DonorPhoto) -> bool:
 
 def _stock_scene(source: ScenePhoto, parts: Components) -> BankItem:
     content = read_bytes(source.image)
-    image = shrunk_to(decode_rgb(content, source.image, parts.recipe.limits.max_pixels), _SCENE_SIDE)
-    shows: tuple[str, ...] = ()
-    busy = False
+    image = decode_rgb(content, source.image, parts.recipe.limits.max_pixels)
+    template = Scene(source.id, (0, 0), "", sha256(content), source.category, license=source.license)
+    return _surveyed(image, template, parts)
+
+
+def _surveyed(image: Rgb, template: Scene, parts: Components) -> BankItem:
+    image, scene = shrunk_to(image, _SCENE_SIDE), template
     if parts.planner.checked:
-        shows, busy = vetting.survey_scene(image, source.category, parts.detector, parts.lexicon)
+        shows, busy = vetting.survey_scene(image, scene.category, parts.detector, parts.lexicon)
+        scene = replace(scene, shows=tuple(sorted({*shows, *scene.shows})), busy=busy)
     stored = encode_image(image, "jpeg")
     size_wh, file = (image.shape[1], image.shape[0]), f"{sha256(stored)[:24]}.jpg"
-    return BankItem(
-        Scene(source.id, size_wh, file, sha256(content), source.category, shows, busy, source.license), stored
-    )
+    return BankItem(replace(scene, size_wh=size_wh, file=file), stored)
 
 
 def _stock_donors(job: DonorJob, parts: Components) -> list[BankItem]:
     content = read_bytes(job.photo.image)
     image = decode_rgb(content, job.photo.image, parts.recipe.limits.max_pixels)
     found = [i for obj in job.photo.objects if (i := _as_instance(obj, job, image, parts))]
-    chosen = outlined(image, [i for i in found if i.id in job.chosen], parts)
+    chosen = outlined(image, [i for i in found if i.id in job.chosen], lambda: parts.segmenter, parts.lexicon)
     neighbours = [i for i in found if i.id not in job.chosen and i.outline]
     layout = Layout((image.shape[1], image.shape[0]), chosen + neighbours, parts.lexicon)
     template = Cutout(
@@ -147,14 +171,25 @@ def _stock_donors(job: DonorJob, parts: Components) -> list[BankItem]:
     return list(_cut_out(chosen, image, layout, template, parts))
 
 
-def _stock_own(photo: Photo, parts: Components) -> list[BankItem]:
-    loaded = load_photo(photo, parts.recipe.limits.max_pixels)
+def _stock_own(job: OwnJob, parts: Components) -> list[BankItem]:
+    photo, recipe = job.photo, parts.recipe
+    loaded = load_photo(photo, recipe.limits.max_pixels)
     layout = perceive(
         loaded.rgb, replace(photo, instances=loaded.instances), frozenset(parts.lexicon.detected), parts
     )
-    chosen = [i for i in layout.instances if _could_be_donor(i.name, parts) and not i.crowd]
+    chosen = [i for i in layout.instances if job.objects and _could_be_donor(i.name, parts) and not i.crowd]
     template = Cutout(f"{photo.id}/", "", (0, 0), "", f"own:{photo.id}", loaded.sha256, license=photo.license)
-    return list(_cut_out(chosen, loaded.rgb, layout, template, parts))
+    items = list(_cut_out(chosen, loaded.rgb, layout, template, parts))
+
+    def fill(image: Rgb, hole: Mask) -> Rgb:
+        return remove(image, hole, load_inpainter(recipe.inpainter, recipe.compute), recipe.inpainter).image
+
+    if job.background and (emptied := background(loaded.rgb, layout, fill)) is not None:
+        # A trace of any of its objects may be left, whatever the detector makes of it.
+        had = tuple({one.name for one in layout.instances})
+        scene = Scene(f"own:{photo.id}", (0, 0), "", loaded.sha256, shows=had, license=photo.license)
+        items.append(_surveyed(emptied, scene, parts))
+    return items
 
 
 def _as_instance(obj: DonorObject, job: DonorJob, image: Rgb, parts: Components) -> Instance | None:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from perturb.core.settings import Recipe
+from perturb.core.settings import DetectorSettings, Recipe
 from perturb.language.lexicon_files import load_lexicon
 from perturb.planning.auto import AutoPlanner
 from perturb.planning.dialog import DialogPlanner
@@ -12,6 +12,7 @@ from perturb.planning.questions import ClaimsPlanner
 from perturb.planning.rows import Planner
 from perturb.vision.cache import load_detector, load_segmenter
 from perturb.vision.detection import Detector, Segmenter
+from perturb.vision.detectors.paired import Paired
 
 _PLANNERS: dict[str, type[Planner]] = {
     "claims": ClaimsPlanner,
@@ -31,7 +32,9 @@ class Components:
 
     @cached_property
     def detector(self) -> Detector:
-        return load_detector(self.recipe.detector, self.recipe.compute)
+        specs = self.recipe.detector.specs
+        first, *partner = (load_detector(DetectorSettings(model=one), self.recipe.compute) for one in specs)
+        return Paired(partner[0], first) if partner else first
 
     @cached_property
     def segmenter(self) -> Segmenter:

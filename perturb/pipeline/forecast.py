@@ -34,7 +34,8 @@ class Forecast:
 
 def forecast(recipe: Recipe, photos: Sequence[Photo]) -> Forecast:
     parts, total = Components(recipe), Forecast()
-    picker = UnlimitedPicker(recipe.variants, has_scenes=bool(recipe.inputs.scenes))
+    has_scenes = bool(recipe.inputs.scenes) or len(photos) > 1
+    picker = UnlimitedPicker(recipe.variants, has_scenes=has_scenes)
     for photo in photos:
         total.questions += len(photo.questions)
         unseen = photo.instances is None
@@ -45,7 +46,7 @@ def forecast(recipe: Recipe, photos: Sequence[Photo]) -> Forecast:
             if isinstance(plan, PlannedRow):
                 by_question[plan.question.id].append(plan)
             elif not (unseen and _depends_on_objects(plan)):
-                total.rejects[with_true_reason(plan, recipe).reason] += 1
+                total.rejects[with_true_reason(plan, has_scenes).reason] += 1
                 total.unknown_words.update(plan.detail.split() if plan.reason is Reason.UNKNOWN_WORD else ())
         rows = [row for planned in by_question.values() for row in trimmed(planned, recipe.splits)]
         total.rows.update(row.split for row in rows)

@@ -60,24 +60,25 @@ class PhotoBuilder(Components):
         self._masker = MASKERS[recipe.masker.backend].load(recipe) if recipe.masker.model else None
 
     def __call__(self, photo: Photo) -> PhotoResult:
-        result, recipe = PhotoResult(), self.recipe
+        result, recipe, masker = PhotoResult(), self.recipe, self._masker
         try:
             with result.timing("read"):
                 loaded = load_photo(photo, recipe.limits.max_pixels)
+            photo, image = replace(photo, instances=loaded.instances), loaded.rgb
+            planner = MaskedPlanner(recipe, self.lexicon, masker, image) if masker else self.planner
+            with result.timing("perceive"):
+                layout = perceive(image, photo, planner.wanted(photo), self)
         except BadPhotoError as error:
             whole = Reject(photo.id, photo.id, None, Reason.BAD_PHOTO, str(error))
             each = [replace(whole, source_id=question.id).about(question) for question in photo.questions]
             return PhotoResult(rejects=each or [whole])
-        photo, image = replace(photo, instances=loaded.instances), loaded.rgb
-        planner = MaskedPlanner(recipe, self.lexicon, self._masker, image) if self._masker else self.planner
-        with result.timing("perceive"):
-            layout = perceive(image, photo, planner.wanted(photo), self)
         with result.timing("plan"):
             own = recipe.seed, photo.id, loaded.sha256, layout.size_wh, looks.is_greyscale(image)
             picker = Picker(self.bank, recipe.variants, *own, fitted=planner.checked)
             context = PhotoContext(layout, picker, recipe, SeenDetails(image, layout, lambda: self.segmenter))
             plans = list(dict.fromkeys(planner.plan(photo, context)))
-        result.rejects = [with_true_reason(plan, recipe) for plan in plans if isinstance(plan, Reject)]
+        has_scenes = bool(recipe.inputs.scenes) or any(map(picker.is_lent, self.bank.scenes))
+        result.rejects = [with_true_reason(plan, has_scenes) for plan in plans if isinstance(plan, Reject)]
 
         def fill(image: Rgb, mask: Mask, protect: Mask, avoid: Mask, plain: PlainFill | None) -> Filled:
             with result.timing("inpaint"):
@@ -132,9 +133,9 @@ class PhotoBuilder(Components):
         return {row: passed[row] for row in planned if row in passed}
 
 
-def with_true_reason(reject: Reject, recipe: Recipe) -> Reject:
+def with_true_reason(reject: Reject, has_scenes: bool) -> Reject:
     """Planners find no scene that suits, without knowing that there were none to look at."""
-    lacking = reject.reason is Reason.NO_SCENE and not recipe.inputs.scenes
+    lacking = reject.reason is Reason.NO_SCENE and not has_scenes
     return replace(reject, reason=Reason.NO_SCENES_GIVEN) if lacking else reject
 
 

@@ -101,7 +101,7 @@ def _models(recipe: Recipe, photos: Sequence[Photo]) -> list[str]:
     )
     models = [recipe.inpainter.model, recipe.masker.model]
     if unannotated or bare_donors or Components(recipe).planner.checked:
-        models.append(DETECTORS.choose(recipe.detector.model)[1])
+        models += (DETECTORS.choose(spec)[1] for spec in recipe.detector.specs)
     if (
         unannotated
         or bare_donors

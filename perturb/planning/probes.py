@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from perturb.core.records import PROBE_PREFIX, Origin, Question
+from perturb.core.records import PROBE_PREFIX, Instance, Objects, Origin, Question
 from perturb.core.rejects import Reason, Refusal, Reject
 from perturb.edits.shared.edit import Label, PhotoContext, Variant, count_label
 from perturb.edits.shared.grounding import probe_subjects
@@ -16,7 +16,7 @@ from perturb.planning.rows import PlannedRow, as_rows, perturbation, plan_split
 from perturb.vision.layout import Layout
 
 _SUBJECTS = 2
-_COUNTS = range(2, 5)
+_MOST_COUNTED = 4
 _claims = partial(Claims, needs_looks=False, needs_surroundings=False, colour_words=frozenset(), handed=False)
 
 
@@ -32,10 +32,10 @@ class ProbeWriter:
         return self.photo.layout
 
     def rows(self) -> list[PlannedRow]:
-        # People are left out: distant ones go unmarked and undetected, so "no" is never sure.
-        names = [name for name in probe_subjects(self.layout, self.photo.recipe.classes) if name != "person"]
-        subjects = (rows for name in names if (rows := list(self._about(name))))
+        names = probe_subjects(self.layout, self.photo.recipe.classes)
+        subjects = (rows for name in names if name != "person" and (rows := list(self._about(name))))
         planned = [row for rows in islice(subjects, _SUBJECTS) for row in rows]
+        planned += self._about_people() if "person" in names else []
         for split in self.photo.recipe.splits:
             for probe in perturbation(split).own_probes(self.photo):
                 question = self._question(probe.key, probe.wordings, probe.answers)
@@ -68,10 +68,27 @@ class ProbeWriter:
                     f"which-{kind}", probe_wording.which_kind(kind), lexicon.accepted(name)
                 )
                 yield from self._varied(question, _claims(ask=Ask.IDENTITY, target=Mention(name), kind=kind))
-        if len(found) in _COUNTS and all(is_countable(one, self.layout) for one in found):
-            wordings = probe_wording.how_many(name, lexicon)
-            question = self._question(f"count-{name}", wordings, count_label(len(found)).answers)
-            yield from self._varied(question, _claims(ask=Ask.COUNT, target=Mention(name), count=len(found)))
+        if len(found) > 1:
+            yield from self._count(name, found)
+
+    def _about_people(self) -> list[PlannedRow]:
+        """They are only counted, and only where two detectors have looked: one misses those far away."""
+        found = every_instance("person", self.layout)
+        looked_twice = self.photo.recipe.detector.paired
+        return self._count("person", found) if looked_twice and not isinstance(found, Refusal) else []
+
+    def _count(self, name: str, found: Objects) -> list[PlannedRow]:
+        if len(found) > _MOST_COUNTED or not all(map(self._is_countable, found)):
+            return []
+        wordings = probe_wording.how_many(name, self.layout.lexicon)
+        question = self._question(f"count-{name}", wordings, count_label(len(found)).answers)
+        return self._varied(question, _claims(ask=Ask.COUNT, target=Mention(name), count=len(found)))
+
+    def _is_countable(self, one: Instance) -> bool:
+        return is_countable(one, self.layout) or (
+            one.name == "person"
+            and is_countable(one, self.layout, shows_face=bool(self.photo.details.part(one, "face")))
+        )
 
     def _about_the_newcomer(self, rows: list[PlannedRow]) -> Iterator[PlannedRow]:
         """The same pictures, asking for a class that only some of them gained in the subject's place."""

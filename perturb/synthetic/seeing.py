@@ -68,7 +68,7 @@ class WorldSegmenter:
     settings: SegmenterSettings
     compute: Compute
 
-    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box]) -> list[Mask]:
+    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box], *, whole: bool = False) -> list[Mask]:
         coloured = _coloured(image)
         y, x = np.ogrid[: image.shape[0], : image.shape[1]]
         return [coloured & (x0 <= x) & (x < x1) & (y0 <= y) & (y < y1) for x0, y0, x1, y1 in boxes_xyxy]

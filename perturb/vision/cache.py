@@ -29,8 +29,13 @@ def cache_folder(compute: Compute) -> str:
 def load_detector(settings: DetectorSettings, compute: Compute) -> Detector:
     """The detector that `settings.model` names. The results of one that has weights are kept on disk."""
     name, weights = DETECTORS.choose(settings.model)
-    detector: Detector = made_once(DETECTORS[name], settings.model_copy(update={"model": weights}), compute)
-    return CachedDetector(detector, _Cache(settings, weights, compute)) if weights else detector
+    own = DetectorSettings(model=weights)
+    detector: Detector = made_once(DETECTORS[name], own, compute)
+    return (
+        CachedDetector(detector, _Cache(DetectorSettings(model=settings.model), weights, compute))
+        if weights
+        else detector
+    )
 
 
 def load_segmenter(settings: SegmenterSettings, compute: Compute) -> Segmenter:
@@ -79,10 +84,10 @@ class CachedSegmenter:
     def __init__(self, segmenter: Segmenter, results: _Cache) -> None:
         self._segmenter, self._results = segmenter, results
 
-    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box]) -> list[Mask]:
+    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box], *, whole: bool = False) -> list[Mask]:
         def run() -> list[Any]:
-            return [to_rle(mask).counts for mask in self._segmenter.segment(image, boxes_xyxy)]
+            return [to_rle(mask).counts for mask in self._segmenter.segment(image, boxes_xyxy, whole=whole)]
 
         size_wh = (image.shape[1], image.shape[0])
-        recalled = self._results.recall(image, list(boxes_xyxy), run) if boxes_xyxy else []
+        recalled = self._results.recall(image, (list(boxes_xyxy), whole), run) if boxes_xyxy else []
         return [to_mask(Rle(size_wh, counts), size_wh) for counts in recalled]

@@ -6,14 +6,14 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from perturb.core.records import Instance, Objects
+from perturb.core.records import Box, Instance, Objects
 from perturb.imaging import colours
 from perturb.imaging.arrays import Mask, Rgb
-from perturb.imaging.boxes import iou, padded
+from perturb.imaging.boxes import box_area, intersection, iou, padded
 from perturb.imaging.colours import Colouring
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.shapes import grown, instance_mask, share_covered, wholeness
-from perturb.vision.detection import Detection, Segmenter, distinct_objects
+from perturb.vision.detection import Detection, Segmenter, close_up, distinct_objects
 from perturb.vision.layout import Layout
 from perturb.vision.second_look import holds
 from perturb.vision.surfaces import Surfaces
@@ -22,6 +22,7 @@ GARMENTS = ("shirt", "jacket", "dress", "pants", "shorts", "hat")
 _CROP_SIDE = 384
 _MOST_GARMENTS = 5
 _MAX_SKIN = 0.3
+_LARGEST_PART = 0.4
 _TRACE = 0.04
 _FACE = "human face"
 
@@ -51,6 +52,10 @@ class Details:
     def garments(self, person: Instance, also: str | None = None) -> Objects:
         """What the person wears of `GARMENTS` and `also`, outlined without any skin. The surest is first."""
         return ()
+
+    def part(self, instance: Instance, name: str) -> Box | None:
+        """Where its head, tail or other part is, if that is seen in one place alone."""
+        return None
 
     def surface_under(self, instance: Instance, layout: Layout) -> Mask | None:
         """On the layout's grid, all that continues what the object stands on, where that has one look."""
@@ -97,6 +102,22 @@ class SeenDetails(Details):
     def garments(self, person: Instance, also: str | None = None) -> Objects:
         return self._garments(person, tuple(dict.fromkeys([*GARMENTS, also or GARMENTS[0]])))
 
+    def part(self, instance: Instance, name: str) -> Box | None:
+        query = {"face": _FACE, "head": f"{instance.name}'s head"}.get(name, name)
+        if (detector := self._layout.detector) is None or not detector.knows(query):
+            return None
+        found = close_up(detector, self._image, instance.box_xyxy, [query], _CROP_SIDE)
+        # The whole animal answers to the name of any part of it.
+        small = [
+            one for one in found if box_area(one.box_xyxy) <= _LARGEST_PART * box_area(instance.box_xyxy)
+        ]
+        if not small or (best := small[0]).score < detector.thresholds.even:
+            return None
+        elsewhere = (one.score for one in small if not intersection(one.box_xyxy, best.box_xyxy))
+        body = instance_mask(instance, self._layout.size_wh)
+        is_own = share_covered(_filled(best, body), body) >= 0.25
+        return best.box_xyxy if is_own and max(elsewhere, default=0.0) <= best.score / 2 else None
+
     def surface_under(self, instance: Instance, layout: Layout) -> Mask | None:
         return self._surfaces.under(instance)
 
@@ -115,7 +136,8 @@ class SeenDetails(Details):
         if (detector := self._layout.detector) is None:
             return False
         found = Detection(instance.name, instance.box_xyxy, 0.0)
-        return holds(found, self._image, detector, self._layout.lexicon, detector.thresholds.pasted, 1.0)
+        needed = max(detector.thresholds.pasted, self._layout.naming_score(instance))
+        return holds(found, self._image, detector, self._layout.lexicon, needed, 1.0)
 
     def _outline(self, boxed: Instance) -> Instance | None:
         (mask,) = self._segmenter().segment(self._image, [boxed.box_xyxy])

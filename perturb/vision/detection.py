@@ -58,17 +58,23 @@ class Detector(Protocol):
 class Segmenter(Protocol):
     """Turns boxes into masks. One is made for each process, from `SegmenterSettings` and `Compute`."""
 
-    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box]) -> list[Mask]:
-        """One mask of the photo's size for each box, in order. A mask can be empty."""
+    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box], *, whole: bool = False) -> list[Mask]:
+        """One mask of the photo's size for each box, in order. A mask can be empty.
+
+        With `whole`, each box holds an entire object: better to take a little too much, or to give no mask,
+        than to leave a part out.
+        """
 
 
-def close_up(detector: Detector, image: Rgb, box: Box, names: Sequence[str]) -> list[Detection]:
+def close_up(
+    detector: Detector, image: Rgb, box: Box, names: Sequence[str], side: int = _CLOSE_UP_SIDE
+) -> list[Detection]:
     """What is in and around `box`, in the image's own coordinates. Far cheaper than a whole photo."""
     margin = _CLOSE_UP_MARGIN * max(box[2] - box[0], box[3] - box[1])
     left, top, right, bottom = padded(box, margin, (image.shape[1], image.shape[0]))
     return [
         Detection(found.name, (x0 + left, y0 + top, x1 + left, y1 + top), found.score)
-        for found in detector.detect(image[top:bottom, left:right], names, _CLOSE_UP_SIDE)
+        for found in detector.detect(image[top:bottom, left:right], names, side)
         for x0, y0, x1, y1 in [found.box_xyxy]
     ]
 
@@ -82,15 +88,21 @@ def scores_at(detections: Iterable[Detection], box: Box) -> dict[str, float]:
     return scores
 
 
-def distinct_objects(detections: Iterable[Detection], min_score: float) -> list[Detection]:
-    """One detection an object, under its best name, without the parts that were taken for a second one."""
+def distinct_objects(
+    detections: Iterable[Detection], min_score: float, *, nested: bool = False
+) -> list[Detection]:
+    """One detection an object, under its best name.
+
+    A box within another of its class is taken for a part of that, unless `nested` keeps it.
+    """
     kept: list[Detection] = []
     for found in sorted(detections, key=lambda detection: -detection.score):
-        if found.score >= min_score and box_area(found.box_xyxy) and not any(_same(found, k) for k in kept):
+        repeats = (iou(found.box_xyxy, k.box_xyxy) > 0.6 or (not nested and _nest(found, k)) for k in kept)
+        if found.score >= min_score and box_area(found.box_xyxy) and not any(repeats):
             kept.append(found)
     return kept
 
 
-def _same(a: Detection, b: Detection) -> bool:
-    nested = max(share_inside(a.box_xyxy, b.box_xyxy), share_inside(b.box_xyxy, a.box_xyxy)) > 0.85
-    return iou(a.box_xyxy, b.box_xyxy) > 0.6 or (a.name == b.name and nested)
+def _nest(a: Detection, b: Detection) -> bool:
+    inside = max(share_inside(a.box_xyxy, b.box_xyxy), share_inside(b.box_xyxy, a.box_xyxy))
+    return a.name == b.name and inside > 0.85

@@ -12,6 +12,9 @@ from perturb.language.lexicon import Lexicon
 from perturb.vision.detection import Detection, Detector, Thresholds, scores_at
 
 _GRID_SIDE = 256
+_SMALL = 0.03
+_SMALL_NEEDS = 1.35  # A rag in a hand passes for a remote, or a phone.
+_MIN_ON_OUTLINE = 0.2
 
 
 class Layout:
@@ -72,15 +75,37 @@ class Layout:
 
         False alarms count, since small and drawn instances fail a second look too.
         """
-        related, doubts = self.lexicon.related(name), (*self.all_unmasked, *self._false_alarms)
-        return not self.can_find(name) or any(
-            d.score >= self.thresholds.even and d.name in related for d in doubts
-        )
+        return not self.can_find(name) or bool(self.doubts(name))
+
+    def doubts(self, name: str) -> list[Detection]:
+        """The sightings that make it so."""
+        related, unmasked = self.lexicon.related(name), (*self.all_unmasked, *self._false_alarms)
+        return [d for d in unmasked if d.score >= self.thresholds.even and d.name in related]
 
     def is_recognised(self, instance: Instance) -> bool:
-        """Whether anyone would name it as its annotators did: the detector does, and is sure."""
+        """Whether anyone would give it this name: the detector does, and is sure.
+
+        It must be surer where it is the only witness, and most of all of a small thing.
+        """
         scores = scores_at(self.detections, instance.box_xyxy)
-        return scores.get(instance.name, 0.0) >= max([self.thresholds.sure, *scores.values()])
+        return scores.get(instance.name, 0.0) >= max([self.naming_score(instance), *scores.values()])
+
+    def naming_score(self, instance: Instance) -> float:
+        if instance.score is None:
+            return self.thresholds.sure
+        is_small = self.share(instance) < _SMALL and instance.name != "person"
+        return _SMALL_NEEDS * self.thresholds.donor if is_small else self.thresholds.pasted
+
+    def may_be_several(self, instance: Instance) -> bool:
+        """Whether a detected object's box holds a sighting of its like that is no object's own."""
+        alike = self.lexicon.members("animal") if self.lexicon.is_a(instance.name, "animal") else ()
+        return instance.score is not None and any(
+            (found.name == instance.name or found.name in alike)
+            and found.score >= self.thresholds.likely
+            and share_inside(found.box_xyxy, instance.box_xyxy) >= 0.5
+            and not any(iou(found.box_xyxy, one.box_xyxy) >= 0.5 for one in self.instances)
+            for found in self.detections
+        )
 
     def share_hidden(self, instance: Instance) -> float:
         """How much of the object's outline other objects cover."""
@@ -99,8 +124,14 @@ class Layout:
     def _explains(self, instance: Instance, detection: Detection) -> bool:
         overlap = iou(instance.box_xyxy, detection.box_xyxy)
         if self.lexicon.may_be(instance.name, detection.name):
-            return overlap >= 0.3 or share_inside(detection.box_xyxy, instance.box_xyxy) >= 0.8
+            # A box beside the outline is another object, however well the two boxes nest.
+            near = overlap >= 0.3 or share_inside(detection.box_xyxy, instance.box_xyxy) >= 0.8
+            return overlap >= 0.5 or (near and self._lies_on(detection, instance))
         return overlap >= 0.6
+
+    def _lies_on(self, detection: Detection, instance: Instance) -> bool:
+        box = self.mask(Instance("", detection.name, detection.box_xyxy))
+        return not box.any() or share_covered(box, self.mask(instance)) >= _MIN_ON_OUTLINE
 
     def _mask(self, instance: Instance) -> Mask:
         return resize_mask(instance_mask(instance, self.size_wh), self.grid_wh)

@@ -9,14 +9,21 @@ from perturb.vision.layout import Layout
 
 _MAX_LOOKS = 8
 _NEAR_THE_BEST = 0.7
+_AGREED = 1.2
 _EDITABLE_AREA = 0.003
 
 
 def confirmed(
-    found: Iterable[Detection], image: Rgb, detector: Detector, lexicon: Lexicon
+    found: Iterable[Detection], image: Rgb, detector: Detector, lexicon: Lexicon, *, paired: bool = False
 ) -> list[Detection]:
-    """The detections that are sure enough to edit."""
-    return [d for d in found if holds(d, image, detector, lexicon, detector.thresholds.likely, 1.0)]
+    """The detections that are sure enough to edit. What a pair of detectors agree on needs no second look."""
+    levels = detector.thresholds
+    return [
+        one
+        for one in found
+        if (paired and one.score >= _AGREED * levels.donor)
+        or holds(one, image, detector, lexicon, levels.likely, 1.0)
+    ]
 
 
 def without_false_alarms(layout: Layout, image: Rgb) -> Layout:

@@ -1,5 +1,6 @@
 """Which weights a model's name stands for, found without loading them, and loading each model once."""
 
+import json
 import re
 import time
 from functools import cache, lru_cache
@@ -16,8 +17,9 @@ SYNTHETIC = "synthetic"
 _CLOCK_TICK_NS = 20_000_000
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _WEIGHT_SUFFIXES = (".pth", ".pt", ".onnx", ".ckpt", ".safetensors", ".bin")
+_CONFIG = "config.json"
 # A transformers model has the first, a diffusers pipeline the second.
-_INDEX_FILES = ("config.json", "model_index.json")
+_INDEX_FILES = (_CONFIG, "model_index.json")
 
 
 def made_once(part: Any, settings: Section, compute: Compute) -> Any:
@@ -63,6 +65,20 @@ def pretrained_source(model: str) -> tuple[str, str | None]:
     """The name and `revision` with which `from_pretrained` loads what `model_revision` reports."""
     path = local_weights(model)
     return (model, model_revision(model)) if path is None else (str(path), None)
+
+
+def model_config(model: str) -> dict[str, Any]:
+    """A transformers model's config.json, read without the seconds that importing transformers takes."""
+    from huggingface_hub import hf_hub_download
+
+    folder, revision = pretrained_source(model)
+    try:
+        path = hf_hub_download(model, _CONFIG, revision=revision) if revision else Path(folder) / _CONFIG
+        return dict(json.loads(Path(path).read_bytes()))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{model} has no readable {_CONFIG}. Give a hub id, or a folder that transformers saved."
+        ) from error
 
 
 def _hash_file(path: Path) -> str:

@@ -12,8 +12,8 @@ from PIL import Image
 
 from perturb.core.records import Question
 from perturb.core.rejects import Reason
-from perturb.edits.mirror import plain_side
 from perturb.edits.shared.edit import Label, count_label
+from perturb.edits.shared.placed import plain_side
 from perturb.imaging.boxes import flipped_box, intersection
 from perturb.imaging.colours import colouring
 from perturb.pipeline.rows import _index, _options

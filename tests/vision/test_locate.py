@@ -33,7 +33,7 @@ def test_a_remembered_answer_loads_no_model(tmp_path, monkeypatch):
     image = toys.picture([("dog", (20, 20, 90, 90))])
 
     def detect():
-        detector = load_detector(DetectorSettings(model=str(weights)), Compute(cache=str(tmp_path)))
+        detector = load_detector(DetectorSettings(model=f"owlvit:{weights}"), Compute(cache=str(tmp_path)))
         return detector.detect(image, ["dog"], 256)
 
     assert detect() == detect() != [] and len(loads) == 1

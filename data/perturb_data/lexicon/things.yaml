@@ -153,6 +153,9 @@ synonyms:
 # The word that a person would use for a class, where its dataset name is not that word.
 spoken: {sports ball: ball, dining table: table, hair drier: hair dryer}
 
+# What annotators and detectors put in a class, though few people would call it by that name.
+covers: {tv: [monitor]}
+
 plurals:
   {person: people, man: men, woman: women, gentleman: gentlemen, child: children, sheep: sheep, deer: deer,
    fish: fish, goose: geese, mouse: mice, computer mouse: computer mice, knife: knives, leaf: leaves, calf: calves,

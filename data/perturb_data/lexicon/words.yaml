@@ -110,7 +110,8 @@ fillers: [here, shown, pictured, depicted, featured, displayed, present, seen, v
   are visible, is present, are present, can you see, do you see, can we see, currently, being, total]
 
 # A picture may be named only as the place where something is.
-pictures: [picture, photo, image, photograph, scene, shot, pic, frame]
+# "imange" is how POPE spells it in some of its questions.
+pictures: [imange, picture, photo, image, photograph, scene, shot, pic, frame]
 
 sort_of: [kind of, kinds of, type of, types of, type, sort of, mode of, modes of, form of, means of, piece of,
   breed of, species of, breed, species]

@@ -75,6 +75,8 @@ def asked_about(claims: Claims, stated: str | None, photo: PhotoContext) -> Colo
 
 def in_stated_colour(name: str, objects: Objects, word: str, photo: PhotoContext) -> Coloured | Refusal:
     """A person has named the colour, so the pixels need only agree, and show no second one."""
+    if any(one.rough for one in objects):
+        return Refusal(Reason.NO_OUTLINE, name)
     colourings = [photo.details.colouring(one, word) for one in objects]
     if max(map(photo.layout.share, objects)) < photo.recipe.limits.min_area / 2:
         return Refusal(Reason.TOO_SMALL, name)
@@ -131,14 +133,14 @@ def _candidates(photo: PhotoContext) -> Iterator[Coloured]:
     for name in filter(lambda name: can_paint(name, photo, asked=False), probe_subjects(layout, ())):
         found = tuple(sorted(layout.matching(name), key=layout.share, reverse=True))
         counted = 1 < len(found) <= _MOST_PAINTED and not isinstance(every_instance(name, layout), Refusal)
-        phrase = f"the {lexicon.spoken(name, plural=True)}" if layout.is_recognised(found[0]) else None
+        phrase = f"the {lexicon.asked(name, plural=True)}" if layout.is_recognised(found[0]) else None
         if counted and (thing := _seen(name, found, photo, phrase)):
             yield thing
             continue
         singles = (_seen(name, (one,), photo) for one in found[:_MOST_PAINTED] if not one.crowd)
         if thing := next(filter(None, singles), None):
             only = the_only(name, layout, photo.details)
-            yield replace(thing, phrase=f"the {lexicon.spoken(name)}") if only else thing
+            yield replace(thing, phrase=f"the {lexicon.asked(name)}") if only else thing
     for person in _main_people(photo)[:_MOST_WEARERS]:
         if layout.share(person) >= _WEARER_AREA:
             yield from _clothes(person, photo)
@@ -180,7 +182,7 @@ def _is_layer(one: Instance, other: Instance) -> bool:
 
 def _seen(name: str, objects: Objects, photo: PhotoContext, phrase: str | None = None) -> Coloured | None:
     """The objects in the colour that their pixels give, if they all have the same one."""
-    if photo.layout.share(objects[0]) < _PROBED_AREA:
+    if photo.layout.share(objects[0]) < _PROBED_AREA or any(one.rough for one in objects):
         return None
     colourings = [photo.details.colouring(one) for one in objects]
     natural = photo.layout.lexicon.natural_colours(name)

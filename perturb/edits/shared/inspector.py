@@ -18,6 +18,7 @@ from perturb.vision.detection import Detector, close_up, scores_at
 MIN_CONTRAST = 0.45
 _MIN_INTACT = 0.85
 _MIN_PASTED_AREA = 0.006
+_SMALL_AREA = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,9 @@ class Inspector:
         contrast = min(edge_contrast(picture.image, pasted.shown) for pasted in picture.pasted)
         yield Check("edge_contrast", contrast, contrast >= MIN_CONTRAST, Reason.NOT_VISIBLE)
         score = self.recognition(picture.image, largest.name, largest.box_xyxy, ())
-        yield Check("pasted_score", score, score >= self.thresholds.pasted, Reason.NOT_VISIBLE)
+        # The detector looks from close by, but a viewer must notice a small thing in the whole photo.
+        needed = self.thresholds.pasted if area >= _SMALL_AREA else self.thresholds.donor
+        yield Check("pasted_score", score, score >= needed, Reason.NOT_VISIBLE)
 
     def _leftover_score(self, site: Site, plain: PlainFill | None) -> float:
         """The removed class, seen in a hole and not explained by one that was meant to stay."""

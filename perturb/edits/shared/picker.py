@@ -63,7 +63,7 @@ class Picker:
         by_category: dict[str, list[Scene]] = defaultdict(list)
         for scene in self.bank.scenes:
             clashes = (quiet and scene.busy) or not rivals.isdisjoint(scene.shows)
-            if not clashes and scene.photo_sha256 != self.photo_sha256:
+            if not clashes and self.is_lent(scene):
                 by_category[scene.category or ""].append(scene)
         per_category, categories = self.variants.scenes, self.variants.scene_classes
         if set(by_category) == {""}:
@@ -73,6 +73,10 @@ class Picker:
             for category in sorted(by_category, key=self.draw)[:categories]
             for scene in sorted(by_category[category], key=lambda s: self.draw(s.id))[:per_category]
         ]
+
+    def is_lent(self, scene: Scene) -> bool:
+        """Whether it comes from another photo than this one."""
+        return scene.photo_sha256 != self.photo_sha256
 
     def draw(self, key: str) -> float:
         """A number in [0, 1) from the seed, the photo and `key`."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from perturb.core.records import Instance, Objects
 from perturb.core.rejects import Reason, Refusal
+from perturb.imaging.boxes import share_inside
 from perturb.imaging.shapes import cut_by_frame, share_covered, wholeness
 from perturb.vision.layout import Layout
 
@@ -40,6 +41,10 @@ def find_site(targets: Objects, needed: Objects, layout: Layout, area: tuple[flo
         return Refusal(Reason.TOO_SMALL)
     if layout.share_of(targets) > area[1] or len(targets) > _MAX_INSTANCES or any(t.crowd for t in targets):
         return Refusal(Reason.TOO_LARGE)
+    if rough := next((target for target in targets if target.rough), None):
+        return Refusal(Reason.NO_OUTLINE, rough.name)
+    if herded := next((target for target in targets if _may_hide_another(target, layout)), None):
+        return Refusal(Reason.UNMARKED_INSTANCE, herded.name)
     attached: list[Instance] = []
     in_front: list[Instance] = []
     for target in targets:
@@ -75,15 +80,30 @@ def is_held(instance: Instance, layout: Layout) -> bool:
     )
 
 
-def is_countable(instance: Instance, layout: Layout) -> bool:
-    """People disagree on whether to count what is cut off, hidden or hard to name."""
-    whole = cut_by_frame(layout.mask(instance)) <= 0.4 and layout.share_hidden(instance) <= 0.15
+def is_countable(instance: Instance, layout: Layout, *, shows_face: bool = False) -> bool:
+    """People disagree on whether to count what is cut off, hidden or hard to name, unless by a face."""
+    whole = shows_face or (
+        cut_by_frame(layout.mask(instance)) <= 0.4 and layout.share_hidden(instance) <= 0.15
+    )
     alone = layout.resembling(instance.name) == layout.matching(instance.name)
     return (
         whole
         and alone
         and layout.is_recognised(instance)
+        and not layout.may_be_several(instance)
         and instance.name not in layout.lexicon.entries.uncountable
+    )
+
+
+def _may_hide_another(target: Instance, layout: Layout) -> bool:
+    """A detector takes two animals that lie together for one, and the other's head would stay behind."""
+    return (
+        target.score is not None
+        and layout.lexicon.is_a(target.name, "animal")
+        and any(
+            share_inside(found.box_xyxy, target.box_xyxy) >= 0.5
+            for found in layout.unmasked("animal", layout.thresholds.even)
+        )
     )
 
 

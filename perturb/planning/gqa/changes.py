@@ -7,6 +7,7 @@ from perturb.core.rejects import Reason, Refusal
 from perturb.edits import insertion, mirror, recolour
 from perturb.edits.shared.coloured import can_paint, in_stated_colour
 from perturb.edits.shared.edit import Label, PhotoContext, Variant
+from perturb.edits.shared.placed import plain_side
 from perturb.edits.shared.places import Places
 from perturb.imaging.colours import basic_colour
 from perturb.language import sides
@@ -100,4 +101,4 @@ def _has_plain_gap(evidence: Evidence) -> bool:
     if len(ids) != 1 + (last.op in RELATIONAL):
         return False
     box, *other = (things.objects[id_].box_xyxy for id_ in ids)
-    return mirror.plain_side(box, other[0] if other else None, things.graph.size_wh[0]) is not None
+    return plain_side(box, other[0] if other else None, things.graph.size_wh[0]) is not None

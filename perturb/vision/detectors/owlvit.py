@@ -7,22 +7,21 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
-from torchvision.ops import batched_nms, box_convert
+from torchvision.ops import box_convert
 
-from perturb.core.errors import InputError
 from perturb.core.settings import Compute, DetectorSettings
 from perturb.imaging.arrays import Rgb
 from perturb.vision.detection import Detection, Thresholds
-from perturb.vision.devices import quiet_libraries, resolve_device, resolve_dtype, use_threads
-from perturb.vision.weights import pretrained_source
+from perturb.vision.detectors.pretrained import Pretrained
 
 
-class OwlVit:
+class OwlVit(Pretrained):
     """An image of any size takes the top left of the model's grid, as the tiles of its training mosaics did.
 
     Resizing the position embeddings instead loses nearly every detection at 256 px.
     """
 
+    family, auto_class = "owlvit", "AutoModelForZeroShotObjectDetection"
     thresholds = Thresholds(
         in_scene=0.02,  # A crowd of bathers scores 0.04.
         close_up=0.05,
@@ -36,32 +35,15 @@ class OwlVit:
     )
 
     def __init__(self, settings: DetectorSettings, compute: Compute) -> None:
-        self._weights, self._compute = settings.model, compute
+        super().__init__(settings, compute)
         self._queries: dict[str, torch.Tensor] = {}
 
     def knows(self, name: str) -> bool:
         return True
 
     @cached_property
-    def _model(self) -> Any:
-        """Loaded at the first look, which a build that finds all in its cache never takes."""
-        quiet_libraries()
-        from transformers import AutoTokenizer, OwlViTForObjectDetection, PretrainedConfig
-
-        use_threads(self._compute.threads)
-        source, revision = pretrained_source(self._weights)
-        if (
-            kind := PretrainedConfig.get_config_dict(source, revision=revision)[0].get("model_type")
-        ) != "owlvit":
-            raise InputError(
-                f"{self._weights} is a {kind} model. Set detector.model to an OWL-ViT checkpoint."
-            )
-        device = resolve_device(self._compute.device)
-        dtype = resolve_dtype(self._compute.precision, device)
-        self._tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
-        return (
-            OwlViTForObjectDetection.from_pretrained(source, revision=revision, dtype=dtype).to(device).eval()
-        )
+    def _tokenizer(self) -> Any:
+        return self._load("AutoTokenizer")
 
     @torch.inference_mode()
     def detect(self, image: Rgb, names: Sequence[str], long_side: int) -> list[Detection]:
@@ -78,15 +60,7 @@ class OwlVit:
         bias = self._model.compute_box_bias(grid, grid).to(cells.device)[cells]
         centred = (self._model.box_head(features)[0].float() + bias).sigmoid().cpu()
         to_pixels = torch.tensor([width / columns, height / rows] * 2) * grid
-        boxes = (box_convert(centred, "cxcywh", "xyxy") * to_pixels).clamp(min=0)
-        boxes = boxes.minimum(torch.tensor([width, height] * 2))
-        cell, label = (scores >= self.thresholds.in_scene).nonzero(as_tuple=True)
-        boxes, scores = boxes[cell], scores[cell, label]
-        return [
-            Detection(names[label[index]], (x0, y0, x1, y1), round(float(scores[index]), 4))
-            for index in batched_nms(boxes, scores, label, 0.5).tolist()
-            for x0, y0, x1, y1 in [boxes[index].round().tolist()]
-        ]
+        return self._detections(image, box_convert(centred, "cxcywh", "xyxy") * to_pixels, scores, names)
 
     def _features(self, image: Rgb, size_wh: tuple[int, int], cells: torch.Tensor) -> torch.Tensor:
         from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD

@@ -9,9 +9,10 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 
-from perturb.core.records import Box
+from perturb.core.records import Box, Instance
 from perturb.core.settings import Compute, SegmenterSettings
 from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.shapes import grown, instance_mask, share_covered
 from perturb.vision.devices import quiet_libraries, resolve_device, resolve_dtype
 from perturb.vision.segmenters.sam_network import SamNetwork
 
@@ -21,6 +22,10 @@ _BOXES_A_BATCH = 32  # The decoder copies the photo's embedding for each box.
 _SPECK_SHARE = 0.02
 _PINHOLE_SHARE = 0.01
 _BOX_SLACK = 0.15  # A detector's box can cut off the end of its object.
+_AGREEMENT = 0.5
+_FAINT = -1.5
+_MOST_DOUBT = 0.35
+_RIMS_A_SIDE = 125
 
 
 class Sam:
@@ -35,7 +40,7 @@ class Sam:
         device = resolve_device(self._compute.device)
         return SamNetwork(self._weights, self._size, device, resolve_dtype(self._compute.precision, device))
 
-    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box]) -> list[Mask]:
+    def segment(self, image: Rgb, boxes_xyxy: Sequence[Box], *, whole: bool = False) -> list[Mask]:
         if len(boxes_xyxy) == 0:
             return []
         size_wh = np.array(image.shape[1::-1])
@@ -44,7 +49,10 @@ class Sam:
         prompts = torch.from_numpy(boxes * np.tile(fitted_wh / size_wh, 2)).float()
         with torch.inference_mode():
             embedding = self._network.encode(self._pixels(image, *fitted_wh))
-            batches = [self._network.decode(embedding, batch) for batch in prompts.split(_BOXES_A_BATCH)]
+            batches = [
+                self._network.decode(embedding, batch, several=whole)
+                for batch in prompts.split(_BOXES_A_BATCH)
+            ]
             logits = torch.cat(batches).float().cpu().numpy()
         return [self._mask(one, box, fitted_wh, size_wh) for one, box in zip(logits, boxes, strict=True)]
 
@@ -65,13 +73,46 @@ class Sam:
         box_wh = box[2:] - box[:2]
         if box_wh.min() <= 0:
             return mask
-        square = cv2.resize(logits, (self._size, self._size))
-        whole = cv2.resize(square[: fitted_wh[1], : fitted_wh[0]], size_wh.tolist())
         slack = _BOX_SLACK * box_wh + 2
         x0, y0 = np.maximum(0, box[:2] - slack).astype(int)
         x1, y1 = np.ceil(box[2:] + slack).astype(int)
-        mask[y0:y1, x0:x1] = tidy(whole[y0:y1, x0:x1] > 0)
+
+        def near_box(guess: NDArray[np.float32]) -> NDArray[np.float32]:
+            square = cv2.resize(guess, (self._size, self._size))
+            full = cv2.resize(square[: fitted_wh[1], : fitted_wh[0]], size_wh.tolist())
+            return np.asarray(full[y0:y1, x0:x1], np.float32)
+
+        if len(logits) == 1:
+            mask[y0:y1, x0:x1] = tidy(near_box(logits[0]) > 0)
+        else:
+            inner = (box[0] - x0, box[1] - y0, box[2] - x0, box[3] - y0)
+            mask[y0:y1, x0:x1] = completed(
+                near_box(joined(logits)), inner, round(size_wh.max() / _RIMS_A_SIDE)
+            )
         return mask
+
+
+def joined(guesses: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The likeliest guess, with each one that holds it or lies mostly in it. The rest are other things."""
+    best = guesses[0] > 0
+    agreeing = [
+        guess
+        for guess in guesses[1:]
+        if max(share_covered(best, guess > 0), share_covered(guess > 0, best)) >= _AGREEMENT
+    ]
+    return np.asarray(np.max([guesses[0], *agreeing], axis=0))
+
+
+def completed(logits: NDArray[np.float32], box: Box, rim: int) -> Mask:
+    """The mask, with the parts in its box that are faintly its own. Empty if too much of it is in doubt.
+
+    `rim` is the width of the faint fringe that every outline has.
+    """
+    sure, faint = logits > 0, logits > _FAINT
+    parts = faint & ~grown(sure, max(1, rim)) & instance_mask(Instance("", "", box), logits.shape[::-1])
+    if parts.sum() > _MOST_DOUBT * sure.sum():
+        return np.zeros_like(sure)
+    return tidy(sure | (faint & grown(parts, max(1, rim))))
 
 
 def tidy(mask: Mask) -> Mask:

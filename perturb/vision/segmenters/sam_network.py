@@ -59,12 +59,13 @@ class SamNetwork:
         embedding: Tensor = self._sam.get_image_embeddings(pixels.to(self._device, self._dtype))
         return embedding.float()
 
-    def decode(self, embedding: Tensor, boxes_xyxy: Tensor) -> Tensor:
-        """N x 4 boxes in input pixels to mask logits, N x size/4 x size/4."""
-        boxes = boxes_xyxy[None].to(self._device)
-        output = self._sam(image_embeddings=embedding, input_boxes=boxes, multimask_output=False)
-        logits: Tensor = output.pred_masks[0, :, 0]
-        return logits
+    def decode(self, embedding: Tensor, boxes_xyxy: Tensor, *, several: bool = False) -> Tensor:
+        """N x 4 boxes in input pixels to mask logits, N x guesses x size/4 x size/4, the likeliest first."""
+        prompt = {"image_embeddings": embedding, "input_boxes": boxes_xyxy[None].to(self._device)}
+        outputs = [self._sam(**prompt, multimask_output=more) for more in (False, True)[: 1 + several]]
+        logits = torch.cat([output.pred_masks[0] for output in outputs], dim=1)
+        order = torch.cat([output.iou_scores[0] for output in outputs], dim=1).argsort(1, descending=True)
+        return logits.take_along_dim(order[..., None, None], dim=1)
 
 
 def _from_pretrained(model: str) -> Any:

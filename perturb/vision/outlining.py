@@ -1,0 +1,65 @@
+"""From boxes to outlines, and from outlines to one instance an object."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from scipy.ndimage import binary_fill_holes
+
+from perturb.core.records import Instance
+from perturb.imaging.arrays import Rgb
+from perturb.imaging.boxes import intersection, iou
+from perturb.imaging.outlines import mask_box, to_rle
+from perturb.imaging.shapes import instance_mask, share_covered
+from perturb.language.lexicon import Lexicon
+from perturb.vision.detection import Segmenter
+
+_MIN_FIT = 0.6
+_MIN_DETECTED_FIT = 0.7  # A detector's box is tight, so an outline that falls short of it lacks a part.
+_WITHIN = 0.7
+
+
+def outlined(
+    image: Rgb,
+    instances: list[Instance],
+    segmenter: Callable[[], Segmenter],
+    lexicon: Lexicon,
+    *,
+    whole: bool = True,
+) -> list[Instance]:
+    """Give every box an outline, in one pass. One whose outline does not fit its box is left out."""
+    boxed = [instance for instance in instances if instance.outline is None]
+    if not boxed:
+        return instances
+    masks = dict(
+        zip(boxed, segmenter().segment(image, [i.box_xyxy for i in boxed], whole=whole), strict=True)
+    )
+    for instance in boxed:
+        if lexicon.is_a(instance.name, "tableware", "container"):  # SAM leaves out what is in a cup.
+            masks[instance] = binary_fill_holes(masks[instance])
+    return [
+        replace(i, outline=to_rle(masks[i]), box_xyxy=mask_box(masks[i])) if i in masks else i
+        for i in instances
+        if i not in masks
+        or iou(mask_box(masks[i]), i.box_xyxy) >= (_MIN_FIT if i.score is None else _MIN_DETECTED_FIT)
+    ]
+
+
+def without_repeats(instances: list[Instance], size_wh: tuple[int, int]) -> list[Instance]:
+    """Drop each detected part of an object, and each group whose members were found too.
+
+    Boxes cannot tell these from a child who stands before an adult. Outlines can.
+    """
+
+    def is_within(inner: Instance, outer: Instance) -> bool:
+        if inner is outer or inner.name != outer.name or not intersection(inner.box_xyxy, outer.box_xyxy):
+            return False
+        small, large = instance_mask(inner, size_wh), instance_mask(outer, size_wh)
+        return (small.sum(), inner.id) < (large.sum(), outer.id) and share_covered(small, large) >= _WITHIN
+
+    def is_group(outer: Instance) -> bool:
+        inside = [one for one in instances if is_within(one, outer)]
+        members = [one for one in inside if not any(is_within(one, other) for other in inside)]
+        return len(members) > 1 or any(one.score is None for one in members)
+
+    singles = [one for one in instances if one.score is None or not is_group(one)]
+    return [one for one in singles if one.score is None or not any(is_within(one, o) for o in singles)]

@@ -145,6 +145,7 @@ class Recipe(Section):
     probes: bool = True
     originals: Literal["edited", "all"] = "edited"
     classes: tuple[str, ...] = ()
+    drawn_on: Literal["auto", "stored", "upright", "stretched"] = "auto"
     licenses: Literal["any", "derivatives", "derivatives-or-unknown"] = "any"
     seed: int = 0
     limit: int | None = Field(default=None, ge=1)

@@ -10,6 +10,7 @@ from perturb.imaging.boxes import iou, padded, share_inside
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.shapes import instance_mask, union
 from perturb.language.lexicon import Lexicon
+from perturb.pipeline.class_regions import parted
 from perturb.pipeline.components import Components
 from perturb.planning.gqa.planner import ProgramPlanner
 from perturb.planning.gqa.things import Things
@@ -50,6 +51,7 @@ def perceive(image: Rgb, photo: Photo, wanted: frozenset[str], parts: Components
     detector, detections = None, []
     if to_mask or checked:
         detector, detections = parts.detector, _detect(image, wanted | {one.name for one in given}, parts)
+        instances = parted(instances, detections, detector.thresholds, size_wh)
         # Rival names take part, so that a cat is not masked as the dog that was asked for.
         candidates = (d for d in detections if d.name in to_mask or d.name in parts.lexicon.detected)
         fresh = [

@@ -24,7 +24,8 @@ from perturb.vision.weights import local_weights, model_revision
 
 
 def read_inputs(recipe: Recipe) -> SourcePhotos:
-    source = licensed_photos(read_photos(recipe.inputs, recipe.limit), recipe.licenses)
+    source = read_photos(recipe.inputs, recipe.limit, drawn_on=recipe.drawn_on)
+    source = licensed_photos(source, recipe.licenses)
     return PROGRAM_WRITERS["grm"](source, recipe) if recipe.inputs.programs else source
 
 

@@ -37,7 +37,9 @@ class SourcePhotos:
     notices: tuple[str, ...] = ()
 
 
-def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> SourcePhotos:
+def read_photos(
+    inputs: Inputs, limit: int | None, *, pictures: bool = True, drawn_on: str = "auto"
+) -> SourcePhotos:
     """Without `pictures` the caller reads only text, and the photos need not be there."""
     given = InputFiles(inputs, pictures)
     if inputs.scene_graphs or (inputs.questions and is_gqa(inputs.questions)):
@@ -53,7 +55,7 @@ def read_photos(inputs: Inputs, limit: int | None, *, pictures: bool = True) -> 
     if inputs.instances:
         exports = find_annotations(inputs.instances)
         given.documents["instances"] = [ref for export in exports for ref in export.refs]
-        photos, notices = attach_instances(photos, names, exports, "auto")
+        photos, notices = attach_instances(photos, names, exports, drawn_on)
     if inputs.masks:
         photos, of_masks = attach_masks(photos, names, InputFolder(inputs.masks))
         notices += of_masks

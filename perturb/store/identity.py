@@ -11,6 +11,7 @@ ARITHMETIC = "device and precision"
 # The device and the precision count by what they turn out to be, as the revision `ARITHMETIC`.
 _HOW_IT_RUNS = ("workers", "device", "precision", "shard_photos", "cache", "ray", "gpus")
 _NEUTRAL_KEYS = {"name", "limit", "limits.failure_budget", *(f"compute.{key}" for key in _HOW_IT_RUNS)}
+_NEUTRAL_KEYS.add("drawn_on")  # It shows in the photos' digests.
 
 
 def output_settings(recipe: Mapping[str, Any]) -> dict[str, Any]:

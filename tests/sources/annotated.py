@@ -14,12 +14,10 @@ WIDTH, HEIGHT = SIZE = (40, 20)
 CLASSES = ("cat", "crème brûlée", "dog")
 
 
-def read(root, **given):
+def read(root, drawn_on="auto", **given):
     """Paths are within `root`, whose folder `photos` has the photos."""
-    paths = {
-        key: f"{root}/{name}" for key, name in {"images": "photos", **given}.items() if key != "drawn_on"
-    }
-    return read_photos(Inputs(**given | paths), None)
+    paths = {key: f"{root}/{name}" for key, name in {"images": "photos", **given}.items()}
+    return read_photos(Inputs(**paths), None, drawn_on=drawn_on)
 
 
 def objects(photo):

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from perturb.core.errors import BadPhotoError
+from perturb.core.recipes import load_recipe
 from perturb.core.records import ImageRef, Instance, Photo, Polygons
 from perturb.imaging.outlines import mask_box, to_mask, to_rle
+from perturb.pipeline.preflight import read_inputs
 from perturb.sources.frames import Frame, turn_image
 from perturb.sources.objects import read_donor_photos
 from perturb.sources.sideways import redrawn
@@ -54,6 +56,17 @@ def test_boxes_and_outlines_on_no_edge_are_refused_for_this_cause(portrait, put,
     put("coco.json", stated)
     with pytest.raises(BadPhotoError, match=r"a\.png is turned by its EXIF tag.*drawn_on"):
         objects(read(tmp_path, instances="coco.json").photos[0])
+
+
+@pytest.mark.parametrize("meaning", WRITTEN)
+def test_the_recipe_can_say_what_boxes_were_drawn_on(portrait, put, tmp_path, meaning):
+    given = {"images": tmp_path / "photos", "instances": put("coco.json", document(WRITTEN[meaning], False))}
+    assert objects(read_inputs(load_recipe("photos", given | {"drawn_on": meaning})).photos[0]) == CAT
+
+
+def test_fractions_of_the_stored_pixels(portrait, put, tmp_path):
+    export(put, yolo([("cat", *WRITTEN["stored"])], "a.png", STORED))
+    assert objects(read(tmp_path, "stored", instances="export").photos[0]) == CAT
 
 
 STUDIO = document(WRITTEN["stretched"], outlined=False) | {"info": {"contributor": "Label Studio"}}

@@ -19,7 +19,7 @@ _SHORT_KEYS = {name: f"inputs.{name}" for name in Inputs.model_fields} | {
     name: f"compute.{name}" for name in ("workers", "device", "precision", "ray")
 }
 # These hold a Hub id or a path, so they are a path only where it exists.
-_MODEL_KEYS = ("detector.model", "segmenter.model", "masker.model", "inpainter.model")
+_MODEL_KEYS = ("detector.model", "detector.closed_set", "segmenter.model", "masker.model", "inpainter.model")
 
 
 def load_recipe(

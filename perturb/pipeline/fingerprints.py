@@ -31,7 +31,7 @@ def code_revision(recipe: Recipe | None = None) -> str:
     if recipe:
         parts = [(EDITS, split) for split in recipe.splits]
         parts += [(READERS, recipe.reader), (INPAINTERS, recipe.inpainter.backend)]
-        parts += [(DETECTORS, DETECTORS.choose(recipe.detector.model)[0])]
+        parts += [(DETECTORS, DETECTORS.choose(spec)[0]) for spec in recipe.detector.specs]
         parts += [(SEGMENTERS, SEGMENTERS.choose(recipe.segmenter.model)[0])]
         paths += [Path(inspect.getfile(kind[name])) for kind, name in parts if name not in kind.own]
     return f"{version(FORMAT)}+{digest([sha256(path.read_bytes()) for path in paths])[:10]}"

@@ -91,11 +91,11 @@ def test_many_models_fit_forty_lines_and_one_that_needs_the_picture_is_still_sco
     assert 17 <= result.replies.groupby("model").size()["looks"] <= 20
 
 
-def test_a_build_without_scenes_says_so(drawn):
-    drawn["overrides"] |= {"scenes": [], "splits": ["robustness"]}
+def test_a_lone_photo_without_scenes_says_so(drawn):
+    drawn["overrides"] |= {"scenes": [], "splits": ["robustness"], "limit": 1}
     result = perturb.run(models=constant, **drawn)
-    assert result.questions.reason.value_counts().to_dict()["no_scenes_given"] == 12
-    assert "   12  The scene cannot be replaced, since no scenes were given." in str(result)
+    assert result.questions.reason.value_counts().to_dict()["no_scenes_given"] == 1
+    assert "No scenes were given, and no other photo has one to lend." in str(result)
 
 
 @pytest.mark.parametrize(
@@ -170,9 +170,11 @@ def test_the_command_takes_the_flags_of_a_build(drawn, monkeypatch):
     )
 
 
-def test_a_dry_run_forecasts_no_new_scene_unless_scenes_are_given(drawn):
+def test_a_dry_run_forecasts_no_new_scene_for_a_lone_photo_without_scenes(drawn):
     def forecast(**changes):
         return dry_run_text(perturb.load_recipe(drawn["recipe"], {"splits": ["robustness"], **changes}))
 
-    assert "robustness" in forecast() and "no_scenes_given" not in forecast()
-    assert "robustness" not in forecast(scenes=[]) and "no_scenes_given" in forecast(scenes=[])
+    for text in (forecast(limit=1), forecast(scenes=[])):
+        assert "robustness" in text and "no_scenes_given" not in text
+    alone = forecast(scenes=[], limit=1)
+    assert "robustness" not in alone and "no_scenes_given" in alone

@@ -1,6 +1,10 @@
 # What `perturb models` lists. Under each way to choose a part: its name, its weights, and what it was verified on.
 perturb build --set detector.model=:
   - [google/owlvit-base-patch32, from the hub; any OWL-ViT id or folder, real photos]
+  - [facebook/detr-resnet-50, from the hub; any DETR id or folder. It is the default's partner, real photos]
+  - ["rt-detr:ID", from the hub or a folder, tiny random models only; thresholds unmeasured]
+  - ["owlv2:ID", from the hub or a folder, tiny random models only; thresholds unmeasured]
+  - ["grounding-dino:ID", from the hub or a folder, tiny random models only; thresholds unmeasured]
   - [synthetic, none, synthetic scenes]
 perturb build --set segmenter.model=:
   - [facebook/sam-vit-base, from the hub; any SAM id or folder, real photos]

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from perturb.core.records import WHOLE_BACKGROUND, Objects
+from perturb.core.records import WHOLE_BACKGROUND, Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
@@ -25,9 +25,11 @@ from perturb.edits.shared.edit import (
 from perturb.edits.shared.grounding import confirm, ground, hosts, involved
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.edits.shared.sites import Site, every_instance, find_site, is_held
-from perturb.imaging.shapes import grown
+from perturb.imaging.shapes import grown, share_covered
 from perturb.language.claims import Ask, Claims
 from perturb.vision.layout import Layout
+
+_BRUSHING = 0.03
 
 
 class BackgroundRemoval(Perturbation):
@@ -228,9 +230,16 @@ def _one_fewer(claims: Claims, layout: Layout, limits: Limits) -> list[Removal] 
             (instance,), (*rest, *others.masked), layout, (limits.min_area, limits.max_hole_area)
         )
         # Where counted objects overlap, the one behind would be left with a part missing.
-        if isinstance(site, Site) and set(rest).isdisjoint(layout.touching(instance)):
+        if isinstance(site, Site) and not any(_overlap(instance, other, layout) for other in rest):
             removals.append(Removal(site, (*rest, *others.objects), count_label(len(rest))))
     return removals or Refusal(Reason.OCCLUDED)
+
+
+def _overlap(one: Instance, other: Instance, layout: Layout) -> bool:
+    """People who only brush each other, as in a group photo, do not."""
+    if other not in layout.touching(one):
+        return False
+    return one.name != "person" or share_covered(layout.hull(other), layout.mask(one)) > _BRUSHING
 
 
 def _broadest_found(name: str, layout: Layout) -> str:

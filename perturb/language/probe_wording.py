@@ -89,6 +89,13 @@ def side_with(name: str, lexicon: Lexicon, first: str, second: str) -> list[str]
     ]
 
 
+def further_to(thing: str, other: str, first: str, second: str) -> list[str]:
+    return [
+        f"Is the {thing} further {first} or further {second} in the picture than the {other}?",
+        f"Compared with the {other}, is the {thing} more to the {first} or to the {second} in this photo?",
+    ]
+
+
 def side_with_most(thing: str, first: str, second: str) -> list[str]:
     return [
         f"Is most of the {thing} in the {first} or the {second} half of the picture?",

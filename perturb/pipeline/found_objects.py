@@ -37,8 +37,9 @@ def show_objects(recipe: Recipe, out: Folder) -> Iterator[str]:
     """Write a picture of each photo's objects, and then the COCO file. Yields a line for each photo."""
     if out.fs.isfile(out.root) or out.children():
         raise InputError(f"{out} is not empty, and may hold your corrections. Give --out a new folder.")
-    parts, seen = Components(recipe), []
-    for number, photo in enumerate(read_inputs(recipe).photos, 1):
+    parts, source, seen = Components(recipe), read_inputs(recipe), []
+    yield from (f"Note: {notice}" for notice in source.notices)
+    for number, photo in enumerate(source.photos, 1):
         try:
             loaded = load_photo(photo, recipe.limits.max_pixels)
             wanted = parts.planner.wanted(photo) | frozenset(parts.lexicon.detected)

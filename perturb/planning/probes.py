@@ -16,7 +16,8 @@ from perturb.planning.rows import PlannedRow, as_rows, perturbation, plan_split
 from perturb.vision.layout import Layout
 
 _SUBJECTS = 2
-_MOST_COUNTED = 4
+_MOST_COUNTED = 5
+_FACED_AREA = 0.03  # A sliver at the frame is not counted, whatever the detector sees in it.
 _claims = partial(Claims, needs_looks=False, needs_surroundings=False, colour_words=frozenset(), handed=False)
 
 
@@ -87,6 +88,7 @@ class ProbeWriter:
     def _is_countable(self, one: Instance) -> bool:
         return is_countable(one, self.layout) or (
             one.name == "person"
+            and self.layout.share(one) >= _FACED_AREA
             and is_countable(one, self.layout, shows_face=bool(self.photo.details.part(one, "face")))
         )
 

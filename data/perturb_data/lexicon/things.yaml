@@ -174,7 +174,7 @@ labels:
    Kitchen & dining room table: dining table, Gas stove: oven, Wall clock: clock, Alarm clock: clock,
    Submarine sandwich: sandwich, Waste container: trash can, Egg (Food): egg, Traffic sign: sign,
    Pitcher (Container): jar, Man: person, Woman: person, Boy: person, Girl: person, Bull: cow,
-   diningtable: dining table, pottedplant: potted plant, tvmonitor: tv}
+   diningtable: dining table, pottedplant: potted plant, tvmonitor: tv, tv/monitor: tv}
 
 # What the detector looks for in every photo.
 detected: [person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant,

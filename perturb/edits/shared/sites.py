@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from perturb.core.records import Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.imaging.boxes import share_inside
@@ -82,9 +84,10 @@ def is_held(instance: Instance, layout: Layout) -> bool:
 
 def is_countable(instance: Instance, layout: Layout, *, shows_face: bool = False) -> bool:
     """People disagree on whether to count what is cut off, hidden or hard to name, unless by a face."""
-    whole = shows_face or (
-        cut_by_frame(layout.mask(instance)) <= 0.4 and layout.share_hidden(instance) <= 0.15
-    )
+    mask = layout.mask(instance)
+    if instance.name == "person":  # Nobody minds that the frame cuts off the legs.
+        mask = np.pad(mask, ((0, 3), (0, 0)))
+    whole = shows_face or (cut_by_frame(mask) <= 0.4 and layout.share_hidden(instance) <= 0.15)
     alone = layout.resembling(instance.name) == layout.matching(instance.name)
     return (
         whole

@@ -25,7 +25,7 @@ from perturb.edits.shared.edit import (
 )
 from perturb.edits.shared.grounding import confirm, involved, probe_subjects
 from perturb.edits.shared.inspector import Check, Inspector
-from perturb.edits.shared.places import SKY, Place, Places
+from perturb.edits.shared.places import SKY, AnyPlaces, Place, Places
 from perturb.edits.shared.sites import every_instance, is_countable, is_held
 from perturb.imaging import overlay
 from perturb.imaging.shapes import instance_mask
@@ -36,6 +36,7 @@ from perturb.vision.layout import Layout
 _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
 _DONORS_TRIED = 4
+_SPARE_CLASSES = 3
 
 
 class Insertion(Perturbation):
@@ -45,10 +46,13 @@ class Insertion(Perturbation):
     needs, in_dialogs, changes_answers, probe_priority = "donors", True, True, 3
 
     def plan(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant] | Refusal:
+        return self._plan(claims, photo, Places)
+
+    def _plan(self, claims: Claims, photo: PhotoContext, finder: type[Places]) -> list[Variant] | Refusal:
         if isinstance(found := photo.plan(confirm, claims), Refusal):
             return found
         limit = photo.recipe.variants.insertions
-        places, label = Places(photo, found.objects), _new_label(claims, photo.layout)
+        places, label = finder(photo, found.objects), _new_label(claims, photo.layout)
         changing = (
             [] if isinstance(label, Refusal) else list(islice(_answering(claims, places, photo), limit))
         )
@@ -62,23 +66,38 @@ class Insertion(Perturbation):
     def own_probes(self, photo: PhotoContext) -> Iterator[Probe]:
         """Whether a newcomer is there, and the count of a single object, which other probes leave out."""
         layout, lexicon = photo.layout, photo.layout.lexicon
-        named = set(map(lexicon.class_of, photo.recipe.classes))
-        absent = [name for name in _classes(photo) if layout.is_absent(name) and (name in named or not named)]
-        for edit in islice(_one_of_each(absent, Places(photo, ()), photo), 1):
-            claims = _probed(Ask.EXISTENCE, edit.name, denied=True)
-            yield from self._probe(
-                f"new-{edit.name}", probe_wording.is_there(edit.name, lexicon), ("no",), claims, photo
-            )
+        yield from self._newcomers(photo, Places, 1)
         single = (name for name in probe_subjects(layout, photo.recipe.classes) if _is_single(name, layout))
         for name in islice(single, 1):
             claims, wordings = _probed(Ask.COUNT, name, count=1), probe_wording.how_many(name, lexicon)
-            yield from self._probe(f"count-{name}", wordings, count_label(1).answers, claims, photo)
+            yield from self._probe(f"count-{name}", wordings, count_label(1).answers, claims, photo, Places)
+
+    def spare_probes(self, photo: PhotoContext) -> Iterator[Probe]:
+        """The newcomer's place and size are guessed, which looks worse and is just as true."""
+        return self._newcomers(photo, AnyPlaces, _SPARE_CLASSES)
+
+    def _newcomers(self, photo: PhotoContext, finder: type[Places], most: int) -> Iterator[Probe]:
+        layout, lexicon = photo.layout, photo.layout.lexicon
+        named = set(map(lexicon.class_of, photo.recipe.classes))
+        absent = [name for name in _classes(photo) if layout.is_absent(name) and (name in named or not named)]
+        for edit in islice(_one_of_each(absent, finder(photo, ()), photo), most):
+            claims, wordings = (
+                _probed(Ask.EXISTENCE, edit.name, denied=True),
+                probe_wording.is_there(edit.name, lexicon),
+            )
+            yield from self._probe(f"new-{edit.name}", wordings, ("no",), claims, photo, finder)
 
     def _probe(
-        self, key: str, wordings: list[str], answers: tuple[str, ...], claims: Claims, photo: PhotoContext
+        self,
+        key: str,
+        wordings: list[str],
+        answers: tuple[str, ...],
+        claims: Claims,
+        photo: PhotoContext,
+        finder: type[Places],
     ) -> Iterator[Probe]:
         """An unrelated newcomer is among its pictures, so that a paste alone does not give the answer."""
-        variants = self.plan(claims, photo)
+        variants = self._plan(claims, photo, finder)
         if not isinstance(variants, Refusal) and any(variant.label for variant in variants):
             yield Probe(key, wordings, answers, claims, variants)
 

@@ -55,6 +55,7 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     natural_colours: Groups = {}
     surfaces: dict[str, dict[str, PositiveFloat]] = {}
     surface_names: Groups = {}
+    anywhere: list[str] = []
 
 
 @dataclass(frozen=True, slots=True)

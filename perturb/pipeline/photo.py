@@ -10,7 +10,7 @@ from typing import get_args
 
 from perturb.banks.bank import Bank
 from perturb.core.errors import BadPhotoError
-from perturb.core.records import Photo
+from perturb.core.records import Expect, Photo
 from perturb.core.registry import MASKERS
 from perturb.core.rejects import Reason, Reject
 from perturb.core.settings import InpainterSettings, Recipe
@@ -87,8 +87,14 @@ class PhotoBuilder(Components):
 
         writer = RowWriter(photo, loaded.sha256, recipe.seed)
         planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
-        passed = self._render(planned, Canvas(image, layout, self.bank, fill), writer, result)
-        _finish(passed, image, recipe, writer, result)
+        canvas = Canvas(image, layout, self.bank, fill)
+        _finish(self._render(planned, canvas, writer, result), image, recipe, writer, result)
+        for spare in () if _changes_an_answer(result) else planner.spares(photo, context):
+            if spare and spare[0].question.id not in {row.source_id for row in result.rows}:
+                _finish(self._render(spare, canvas, writer, result), image, recipe, writer, result)
+            if _changes_an_answer(result):
+                result.rejects = [one for one in result.rejects if one.reason is not Reason.NO_SUBJECT]
+                break
         asked = {question.id: question for question in photo.questions}
         result.rejects = [r.about(asked[r.source_id]) if r.source_id in asked else r for r in result.rejects]
         return result
@@ -137,6 +143,10 @@ def with_true_reason(reject: Reject, has_scenes: bool) -> Reject:
     """Planners find no scene that suits, without knowing that there were none to look at."""
     lacking = reject.reason is Reason.NO_SCENE and not has_scenes
     return replace(reject, reason=Reason.NO_SCENES_GIVEN) if lacking else reject
+
+
+def _changes_an_answer(result: PhotoResult) -> bool:
+    return any(row.expect is Expect.CHANGED for row in result.rows)
 
 
 def _checked(

@@ -1,6 +1,6 @@
 """The planner of a recipe that takes either questions or dialogs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from perturb.core.records import Photo
 from perturb.core.rejects import Reject
@@ -26,6 +26,9 @@ class AutoPlanner(Planner):
 
     def plan(self, photo: Photo, context: PhotoContext) -> Iterator[PlannedRow | Reject]:
         return self._planner(photo).plan(photo, context)
+
+    def spares(self, photo: Photo, context: PhotoContext) -> Iterable[list[PlannedRow]]:
+        return self._planner(photo).spares(photo, context)
 
     def _planner(self, photo: Photo) -> Planner:
         return self._for_dialogs if has_dialog(photo) else self._for_questions

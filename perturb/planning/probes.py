@@ -7,7 +7,7 @@ from itertools import islice
 
 from perturb.core.records import PROBE_PREFIX, Instance, Objects, Origin, Question
 from perturb.core.rejects import Reason, Refusal, Reject
-from perturb.edits.shared.edit import Label, PhotoContext, Variant, count_label
+from perturb.edits.shared.edit import Label, PhotoContext, Probe, Variant, count_label
 from perturb.edits.shared.grounding import probe_subjects
 from perturb.edits.shared.sites import every_instance, is_countable
 from perturb.language import probe_wording
@@ -39,10 +39,17 @@ class ProbeWriter:
         planned += self._about_people() if "person" in names else []
         for split in self.photo.recipe.splits:
             for probe in perturbation(split).own_probes(self.photo):
-                question = self._question(probe.key, probe.wordings, probe.answers)
-                planned += as_rows(split, probe.variants, question, probe.claims, self.photo)
+                planned += self._rows_of(split, probe)
         # Two subjects may give way to the same newcomer, whose probe then meets some pictures twice.
         return list({(row.question.id, row.split, row.edit): row for row in planned}.values())
+
+    def spares(self) -> Iterator[list[PlannedRow]]:
+        for split in self.photo.recipe.splits:
+            yield from (self._rows_of(split, probe) for probe in perturbation(split).spare_probes(self.photo))
+
+    def _rows_of(self, split: str, probe: Probe) -> list[PlannedRow]:
+        question = self._question(probe.key, probe.wordings, probe.answers)
+        return as_rows(split, probe.variants, question, probe.claims, self.photo)
 
     def no_subject(self) -> Reject:
         found = ", ".join(sorted({instance.name for instance in self.layout.instances})) or "nothing"

@@ -1,6 +1,6 @@
 """The planner that understands a question before it edits the photo."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from perturb.core.records import Photo, Question, are_votes
@@ -63,6 +63,9 @@ class ClaimsPlanner(Planner):
             yield from (probes := writer.rows())
             if not (probes or photo.questions):
                 yield writer.no_subject()
+
+    def spares(self, photo: Photo, context: PhotoContext) -> Iterable[list[PlannedRow]]:
+        return ProbeWriter(photo.id, context).spares() if self.recipe.probes and not photo.questions else ()
 
     def claims(self, question: Question) -> Claims | Refusal:
         if (share := self._agreement(question)) < self.recipe.limits.min_agreement:

@@ -79,6 +79,10 @@ class Planner(ABC):
     @abstractmethod
     def plan(self, photo: Photo, context: PhotoContext) -> Iterator[PlannedRow | Reject]: ...
 
+    def spares(self, photo: Photo, context: PhotoContext) -> Iterable[list[PlannedRow]]:
+        """More probes, each with its rows, for a photo on which no answer could be changed."""
+        return ()
+
     def _asks_for_sides(self, photo: Photo) -> bool:
         """Such a question is mirrored without the reader, and a second, unmarked dog must still stop that."""
         return "mirror" in self.recipe.splits and any(has_side(one.text) for one in photo.questions)

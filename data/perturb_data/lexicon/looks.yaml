@@ -48,3 +48,6 @@ surface_names:
   table: [dining table, counter]
   water: [water, ocean, lake, river, pond]
   sky: [sky]
+
+# Small enough, and common enough, to be found on any level surface.
+anywhere: [cat, dog, bird, teddy bear, backpack, suitcase, bottle]

@@ -168,6 +168,10 @@ class Perturbation(ABC):
         """Questions that this edit writes for the photo."""
         return ()
 
+    def spare_probes(self, photo: PhotoContext) -> Iterable[Probe]:
+        """Poorer ones, tried in turn on a photo that has no questions and would get no changed answer."""
+        return ()
+
     def probes(
         self, claims: Claims, photo: PhotoContext, planned: Mapping[str, Variant]
     ) -> Sequence[Variant]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import cv2
 import numpy as np
@@ -25,6 +26,8 @@ _CAMERA_HEIGHTS = {
 }  # In metres, as most photos are taken.
 _SCALES = (1.0, 0.9, 1.1, 0.8, 1.25, 0.7, 0.6, 0.5)  # Beside the neighbour first, then nearer or farther.
 _SKY_LENGTHS = (0.26, 0.2)  # Of the photo's long side.
+_ANY_LENGTHS = (0.28, 0.22)
+_ANY_BASES = (0.94, 0.86, 0.78, 0.7)  # Of the height.
 _AREAS = (0.017, 0.22)  # Of the new object's box, as a share of the photo.
 _MIN_SUPPORT = 0.9
 _MIN_NEIGHBOUR = 0.004  # A speck may be a picture on a wall, or far beyond the free ground.
@@ -187,6 +190,21 @@ class Places:
             int(edge / to_grid) for edge in found[int(self._photo.picker.draw("place") * len(found))]
         )
         return (left, top, left + max(1, int(size_wh[0])), top + max(1, int(size_wh[1])))
+
+
+class AnyPlaces(Places):
+    """For a photo in which nothing tells the scale or the surface: any even patch in its lower part."""
+
+    def for_class(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
+        layout = self._layout
+        if name not in layout.lexicon.entries.anywhere:
+            return
+        for share, base in product(_ANY_LENGTHS, _ANY_BASES):
+            scale = share * max(layout.size_wh) / max(shape_wh)
+            size_wh = scale * shape_wh[0], scale * shape_wh[1]
+            box = self._free_box(size_wh, ~self._sky, base * layout.size_wh[1], 1.0)
+            if box and self._photo.details.surface_under(Instance("", name, box), layout) is not None:
+                yield Place(box, "floor", None)
 
 
 def _sums(mask: Mask) -> NDArray[np.int32]:

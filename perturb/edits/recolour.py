@@ -220,8 +220,8 @@ def _any_in_colour(thing: Coloured, photo: PhotoContext) -> Probe | None:
     fresh = (
         edit
         for edit in repaints(thing, photo)
-        if not (worn and edit.new == "blue")  # Denim and navy are called blue where the pixels are grey.
-        and not photo.details.shows_colour(others, edit.new)
+        # Denim and navy are called blue where the pixels are grey, and orange cloth is taken for skin.
+        if not (worn and edit.new in ("blue", "orange")) and not photo.details.shows_colour(others, edit.new)
     )
     if not (edit := next(fresh, None)):
         return None

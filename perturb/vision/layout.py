@@ -14,6 +14,8 @@ from perturb.vision.detection import Detection, Detector, Thresholds, scores_at
 _GRID_SIDE = 256
 _SMALL = 0.03
 _SMALL_NEEDS = 1.35  # A rag in a hand passes for a remote, or a phone.
+_OTHERS_NEED = 1.1
+_LARGE = 0.1
 _MIN_ON_OUTLINE = 0.2
 
 
@@ -93,8 +95,9 @@ class Layout:
     def naming_score(self, instance: Instance) -> float:
         if instance.score is None:
             return self.thresholds.sure
-        is_small = self.share(instance) < _SMALL and instance.name != "person"
-        return _SMALL_NEEDS * self.thresholds.donor if is_small else self.thresholds.pasted
+        if instance.name == "person":
+            return self.thresholds.pasted
+        return (_SMALL_NEEDS if self.share(instance) < _SMALL else _OTHERS_NEED) * self.thresholds.donor
 
     def may_be_several(self, instance: Instance) -> bool:
         """Whether a detected object's box holds a sighting of its like that is no object's own."""
@@ -118,7 +121,14 @@ class Layout:
 
     @cached_property
     def all_unmasked(self) -> list[Detection]:
-        found = [d for d in self.detections if d.score >= self.thresholds.possible and box_area(d.box_xyxy)]
+        """A large one counts even when fainter: that is how drawings and statues are seen."""
+        large, levels = _LARGE * self.size_wh[0] * self.size_wh[1], self.thresholds
+        found = [
+            d
+            for d in self.detections
+            if (area := box_area(d.box_xyxy))
+            and (d.score >= levels.possible or (area >= large and d.score >= 2 * levels.in_scene))
+        ]
         return [d for d in found if not any(self._explains(i, d) for i in self.instances)]
 
     def _explains(self, instance: Instance, detection: Detection) -> bool:

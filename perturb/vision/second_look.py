@@ -37,6 +37,8 @@ def without_false_alarms(layout: Layout, image: Rgb) -> Layout:
         detection
         for detection in layout.all_unmasked
         if detection.name in editable or (detection.score >= likely and lexicon.is_a(detection.name, *kinds))
+        if detection.score
+        < detector.thresholds.donor  # Close by, a cut-off car is less plain than in the street.
     ]
     # The classes with the largest objects come first: theirs are the edits most worth saving.
     blocking.sort(key=lambda detection: -layout.share_of(layout.matching(detection.name)))

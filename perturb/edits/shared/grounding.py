@@ -79,7 +79,7 @@ def the_only(name: str, layout: Layout, details: Details) -> Instance | None:
     found = layout.resembling(name)
     if len(found) != 1 or found[0].name != name or found[0].crowd or not layout.can_find(name):
         return None
-    if layout.unmasked(name, layout.thresholds.even):
+    if any(layout.lexicon.may_be(one.name, name) for one in layout.doubts(name)):
         return None
     # Annotators and people agree on who is a person, where the detector is often unsure.
     agreed = name == "person" and found[0].score is None

@@ -69,7 +69,7 @@ def every_instance(name: str, layout: Layout) -> Objects | Refusal:
     found = layout.matching(name)
     if not found or any(not layout.lexicon.is_a(instance.name, name) for instance in found):
         return Refusal(Reason.MENTION_NOT_FOUND, name)
-    if layout.unmasked(name, layout.thresholds.possible) or not layout.can_find(name):
+    if layout.unmasked(name, 0.0) or not layout.can_find(name):
         return Refusal(Reason.UNMARKED_INSTANCE, name)
     return found
 

@@ -11,11 +11,14 @@ from perturb.core.errors import InputError
 from perturb.core.recipes import load_recipe
 from perturb.core.records import GivenBox, Question
 from perturb.core.registry import DETECTORS
-from perturb.core.rejects import Reason
+from perturb.core.rejects import Reason, Refusal
+from perturb.edits.shared.sites import every_instance
+from perturb.language.lexicon_files import load_lexicon
 from perturb.pipeline.found_objects import show_objects
 from perturb.pipeline.preflight import read_inputs
 from perturb.store.folder import Folder
 from perturb.vision.detection import Detection
+from perturb.vision.layout import Layout
 from tests import toys
 
 DOG, CAT = ("dog", (30, 100, 120, 180)), ("cat", (210, 110, 290, 180))
@@ -35,7 +38,7 @@ def build(world, tmp_path):
     def build(objects, splits, asked=(), boxes=(), **settings):
         photo = toys.photo(tmp_path, "subject", objects, asked, annotated=False)
         return world.build(
-            "all", replace(photo, given_boxes=boxes), splits=splits, probes=not asked, **settings
+            "all", replace(photo, given_boxes=boxes), splits=splits, **{"probes": not asked, **settings}
         )
 
     return build
@@ -194,3 +197,65 @@ def test_the_found_objects_are_shown_and_can_be_given_back(world, tmp_path):
     assert [sorted(one.name for one in photo.instances) for photo in again[:2]] == [["cat", "dog"], []]
     with pytest.raises(InputError, match="not empty"):
         list(show_objects(load_recipe("all", inputs), Folder(out)))
+
+
+def sees_also(monkeypatch, *more):
+    """In the whole photo alone, so that none of them stands a second look."""
+    plain = toys.ColourDetector.detect
+
+    def detect(self, image, names, long_side):
+        return plain(self, image, names, long_side) + (list(more) if long_side == 768 else [])
+
+    monkeypatch.setattr(toys.ColourDetector, "detect", detect)
+
+
+def test_a_sure_sighting_that_fails_its_second_look_still_stops_the_dog_being_the_only_one(
+    build, monkeypatch
+):
+    splits = ["mirror", "generalizability", "extensibility"]
+    assert changed(build([DOG], splits))
+    sees_also(monkeypatch, Detection("dog", (200, 20, 300, 110), 0.3))
+    assert not build([DOG], splits).rows
+
+
+@pytest.mark.parametrize(("box", "refused"), [((170, 20, 310, 140), True), ((200, 20, 240, 60), False)])
+def test_a_faint_sighting_counts_only_if_it_is_large(box, refused):
+    layout = toys.layout(DOG, detections=[Detection("dog", box, 0.05)])
+    assert isinstance(every_instance("dog", layout), Refusal) == refused
+
+
+@pytest.mark.parametrize(("score", "named"), [(0.2, False), (0.26, True)])
+def test_a_detected_thing_is_named_in_a_probe_only_on_a_high_score(score, named):
+    (dog,) = toys.instances([DOG])
+    sighted = toys.looked([Detection("dog", dog.box_xyxy, score)])
+    for one, expected in ((dog, True), (replace(dog, score=score), named)):
+        assert Layout(toys.SIZE, [one], load_lexicon(), *sighted).is_recognised(one) == expected
+
+
+def test_the_most_prominent_of_a_class_is_placed_and_one_of_two_equals_is_not(build):
+    (row,) = changed(build([("dog", (10, 60, 140, 200)), ("dog", (250, 30, 290, 70))], ["mirror"]))
+    assert "the most prominent dog" in row.question
+    assert not changed(build([("dog", (10, 60, 140, 200)), ("dog", (200, 60, 300, 170))], ["mirror"]))
+
+
+def test_things_that_overlap_from_side_to_side_are_compared(build):
+    objects = [("dog", (80, 10, 190, 100)), ("cat", (135, 130, 245, 220))]
+    (row,) = changed(build(objects, ["mirror"], **{"variants.wordings": 1}))
+    first_is_dog = row.question.index("dog") < row.question.index("cat")
+    assert "further" in row.question and row.answer == ("right" if first_is_dog else "left")
+
+
+def test_a_photo_that_would_get_no_changed_answer_gets_a_newcomer_anywhere(build):
+    result = build([], ["mirror", "insertion"])
+    (probe,) = {row.source_id for row in result.rows}
+    assert "-new-" in probe and changed(result)
+    assert not [one for one in result.rejects if one.reason is Reason.NO_SUBJECT]
+    for row in result.rows:
+        asked = "dog" if "dog" in row.question else "cat"
+        assert (asked in seen(row)) == (row.answer == "yes")
+
+
+def test_no_newcomer_is_put_anywhere_beside_a_better_edit_or_a_users_question(build):
+    better = build([("tv", (10, 20, 90, 80))], ["mirror", "insertion"])
+    assert changed(better) and not [row for row in better.rows if "-new-" in row.source_id]
+    assert not changed(build([], ["insertion"], [("Is it sunny?", "no")], probes=True))

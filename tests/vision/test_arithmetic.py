@@ -11,7 +11,7 @@ from tests import toys
 @pytest.fixture
 def keys(tmp_path, monkeypatch):
     """What the perception cache, and what a shard, is kept under."""
-    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / "config.json").write_text('{"model_type": "owlvit"}')
     photo = toys.photo(tmp_path, "a", [])
 
     def on(has_gpu, **compute):

@@ -15,7 +15,7 @@ from perturb.imaging.boxes import iou
 from perturb.vision.cache import load_detector
 from perturb.vision.detection import Thresholds
 
-PHOTO = data.chelsea()[:160, :320].copy()
+PHOTO = data.chelsea()[:240, :320].copy()
 LABELS = {0: "sofa", 1: "tvmonitor", 2: "cat"}
 LAYERS = {"encoder_layers": 1, "decoder_layers": 2, "encoder_ffn_dim": 16, "decoder_ffn_dim": 16}
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", "a", "photo", "of", "cat", "hot", "dog"]
@@ -27,7 +27,7 @@ def detr():
         embedding_size=8, hidden_sizes=[8] * 4, depths=[1] * 4, out_features=["stage4"]
     )
     config = hf.DetrConfig(backbone_config=backbone, d_model=32, num_queries=6, id2label=LABELS, **LAYERS)
-    return hf.DetrForObjectDetection(config), hf.DetrImageProcessor(size={"height": 160, "width": 320})
+    return hf.DetrForObjectDetection(config), hf.DetrImageProcessor(size={"height": 240, "width": 320})
 
 
 def rt_detr():
@@ -90,7 +90,7 @@ def saved(tmp_path, monkeypatch):
 def assert_same_best(ours, theirs, label=None):
     scores = theirs["scores"] if label is None else theirs["scores"] * (theirs["labels"] == label)
     best = scores.argmax()
-    box = theirs["boxes"][best].clamp(min=0).minimum(torch.tensor([320, 160] * 2)).tolist()
+    box = theirs["boxes"][best].clamp(min=0).minimum(torch.tensor([320, 240] * 2)).tolist()
     assert ours[0].score == pytest.approx(float(scores[best]), abs=1e-3)
     assert iou(ours[0].box_xyxy, box) > 0.8
 
@@ -101,7 +101,7 @@ def test_a_closed_set_detector_knows_its_labels_by_the_lexicons_names(saved, mak
     detector, model, processor = saved(make, name)
     assert [detector.knows(one) for one in ("couch", "tv", "cat", "dog")] == [True, True, True, False]
     output = model(**processor(PHOTO, return_tensors="pt"))
-    theirs = processor.post_process_object_detection(output, 0.0, [(160, 320)])[0]
+    theirs = processor.post_process_object_detection(output, 0.0, [(240, 320)])[0]
     label = int(theirs["labels"][theirs["scores"].argmax()])
     found = detector.detect(PHOTO, ["dog", ("couch", "tv", "cat")[label]], 320)
     assert_same_best(found, theirs, label)
@@ -113,9 +113,9 @@ def test_a_closed_set_detector_knows_its_labels_by_the_lexicons_names(saved, mak
 def test_owlv2_undoes_its_padding(saved):
     detector, model, processor = saved(owlv2, "owlv2")
     output = model(**processor(images=PHOTO, text=[["a photo of a cat"]], return_tensors="pt"))
-    theirs = processor.post_process_grounded_object_detection(output, 0.0, [(160, 320)])[0]
-    on_photo = theirs["boxes"][:, 1] < 150
-    found = [one for one in detector.detect(PHOTO, ["cat"], 320) if one.box_xyxy[1] < 150]
+    theirs = processor.post_process_grounded_object_detection(output, 0.0, [(240, 320)])[0]
+    on_photo = theirs["boxes"][:, 1] < 230
+    found = [one for one in detector.detect(PHOTO, ["cat"], 320) if one.box_xyxy[1] < 230]
     assert_same_best(found, {key: theirs[key][on_photo] for key in ("scores", "boxes")})
 
 

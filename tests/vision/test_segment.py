@@ -80,20 +80,22 @@ class BoxPainter:
         self.passes += 1
         return pixels
 
-    def decode(self, embedding, boxes_xyxy):
+    def decode(self, embedding, boxes_xyxy, several):
         centres = torch.arange(embedding.shape[-1] // 4) * 4 + 2
         x0, y0, x1, y1 = boxes_xyxy.T[..., None, None]
         across, down = centres[None, None], centres[None, :, None]
-        return torch.minimum(torch.minimum(across - x0, x1 - across), torch.minimum(down - y0, y1 - down))
+        inside = torch.minimum(torch.minimum(across - x0, x1 - across), torch.minimum(down - y0, y1 - down))
+        return inside[:, None].repeat(1, 4 if several else 1, 1, 1)
 
 
 @pytest.mark.parametrize("shape", [(427, 640), (530, 283), (120, 101)])
-def test_masks_line_up_with_the_photo_after_one_encoder_pass(shape):
+@pytest.mark.parametrize("whole", [False, True])
+def test_masks_line_up_with_the_photo_after_one_encoder_pass(shape, whole):
     network = BoxPainter()
     boxes = [(index, 40, index + 60, 110) for index in range(40)]
     sam = Sam(SegmenterSettings(size=512), CPU)
     sam._network = network
-    masks = sam.segment(np.zeros((*shape, 3), np.uint8), boxes)
+    masks = sam.segment(np.zeros((*shape, 3), np.uint8), boxes, whole=whole)
     assert network.passes == 1
     for (x0, y0, x1, y1), mask in zip(boxes, masks, strict=True):
         expected = np.zeros(shape, bool)

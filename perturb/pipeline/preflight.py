@@ -45,9 +45,7 @@ def check_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
     if recipe.inputs.scene_graphs and recipe.planner not in ("claims", "programs", "auto"):
         raise InputError(f"Recipe {recipe.name} does not read scene graphs. Use all, gqa, gre or removal.")
     if not recipe.probes and not any(photo.questions for photo in photos):
-        raise InputError(
-            f"Recipe {recipe.name} needs questions. Give --questions, or use the `photos` recipe."
-        )
+        raise InputError(f"Recipe {recipe.name} needs questions. Give --questions, or use the `all` recipe.")
     for flag, paths in (("--objects", recipe.inputs.objects), ("--scenes", recipe.inputs.scenes)):
         for path in paths:
             if not Folder(path).fs.exists(Folder(path).root):

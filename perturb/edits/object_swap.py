@@ -145,7 +145,8 @@ class Replace(Edit):
         return stand_in((x0 + inset_x, y0 + inset_y, x1 - inset_x, y1), object_wh, canvas.layout.size_wh)
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
-        yield from inspector.hole(self.site)
+        same_class = not self.donor or all(one.name == self.donor.name for one in self.site.targets)
+        yield from inspector.hole(self.site, class_stays=same_class)
         shown = min((int(np.count_nonzero(p.shown)) / max(1, p.area) for p in picture.pasted), default=0.0)
         complete = len(picture.pasted) == len(self.site.targets)
         yield Check("pasted_shown", shown, complete and shown >= _MIN_SHOWN, Reason.NOT_VISIBLE)

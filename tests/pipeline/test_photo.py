@@ -9,6 +9,7 @@ from perturb.core.records import ImageRef, Origin
 from perturb.core.rejects import Reason
 from perturb.core.splits import Split
 from perturb.store.counts import count_photo
+from perturb.vision.detection import Detection
 from perturb.vision.inpainters.remove import Filled
 from tests import toys
 
@@ -79,6 +80,24 @@ def test_an_inpainter_that_leaves_the_object_in_place_ends_in_rejects(toy_world,
         result = builder(subject)
         assert {row.split for row in result.rows} == {Split.ORIGINAL, Split.ROBUSTNESS}
         assert reason in {reject.reason for reject in result.rejects}
+
+
+@pytest.mark.parametrize(
+    ("box", "splits"), [((0, 0, 12, 12), {Split.GENERALIZABILITY}), ((0, 0, 60, 60), set())]
+)
+def test_a_sighting_beside_the_hole_allows_only_a_swap_within_its_class(
+    toy_world, subject, monkeypatch, box, splits
+):
+    detect = toys.ColourDetector.detect
+
+    def with_a_stray(self, image, names, long_side):
+        return [*detect(self, image, names, long_side), *[Detection("dog", box, 1.0)] * (names == ["dog"])]
+
+    monkeypatch.setattr(toys.ColourDetector, "detect", with_a_stray)
+    result = toy_world.build("photos", subject, probes=False, controls=False)
+    of_the_dog = {Split.GENERALIZABILITY, Split.EXTENSIBILITY, Split.FOREGROUND_REMOVAL}
+    assert {row.split for row in result.rows} & of_the_dog == splits
+    assert {one.split for one in result.rejects if one.reason is Reason.STILL_DETECTED} == of_the_dog - splits
 
 
 def black_fill(image, mask, *_, **__):

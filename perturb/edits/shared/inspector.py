@@ -10,10 +10,10 @@ from perturb.core.rejects import Reason
 from perturb.edits.shared.canvas import Canvas, Picture, PlainFill
 from perturb.edits.shared.sites import Site
 from perturb.imaging.arrays import Rgb
-from perturb.imaging.boxes import iou, share_inside
+from perturb.imaging.boxes import intersection, iou, share_inside
 from perturb.imaging.measures import edge_contrast, is_blank, share_unchanged
 from perturb.imaging.shapes import share_covered
-from perturb.vision.detection import Detector, close_up, scores_at
+from perturb.vision.detection import Detection, Detector, close_up, scores_at
 
 MIN_CONTRAST = 0.45
 _MIN_INTACT = 0.85
@@ -37,7 +37,7 @@ class Inspector:
     def __init__(self, canvas: Canvas, detector: Detector, *, plain_fill: bool = False) -> None:
         self.canvas, self.thresholds = canvas, detector.thresholds
         self._layout, self._detector, self._plain_fill = canvas.layout, detector, plain_fill
-        self._leftover = cache(self._leftover_score)
+        self._leftover = cache(self._sightings)
         self.score_out_of_context = cache(self._score_out_of_context)
 
     def intact(self, kept: Objects, picture: Picture, removed: Objects = ()) -> Iterator[Check]:
@@ -47,8 +47,13 @@ class Inspector:
             intact = min(1 - share_covered(self.canvas.mask(one) & ~gone, picture.mask) for one in kept)
             yield Check("kept_intact", intact, intact >= _MIN_INTACT, Reason.KEPT_DAMAGED)
 
-    def hole(self, site: Site, plain: PlainFill | None = None, *, decoy: bool = False) -> Iterator[Check]:
-        """The fill is not blank, and nothing is left of the targets."""
+    def hole(
+        self, site: Site, plain: PlainFill | None = None, *, decoy: bool = False, class_stays: bool = False
+    ) -> Iterator[Check]:
+        """The fill is not blank, and nothing is left of the targets.
+
+        If their class is put back, no label says that it is gone, so one seen apart from them does no harm.
+        """
         emptied = self.canvas.emptied(site.removed, plain)
         blank = not (plain or self._plain_fill) and is_blank(emptied.image, emptied.hole)
         yield Check("fill_blank", float(blank), not blank, Reason.BAD_FILL)
@@ -58,7 +63,10 @@ class Inspector:
             share_unchanged(self.canvas.photo, emptied.image, self.canvas.mask(t)) for t in site.targets
         )
         yield Check("fill_unchanged", same, same < 0.6, Reason.BAD_FILL)
-        score = self._leftover(site, plain)
+        seen = self._leftover(site, plain)
+        if class_stays:
+            seen = [one for one in seen if any(intersection(one.box_xyxy, t.box_xyxy) for t in site.targets)]
+        score = max((one.score for one in seen), default=0.0)
         yield Check("leftover_score", score, score <= self.thresholds.visible, Reason.STILL_DETECTED)
 
     def pasted(self, picture: Picture) -> Iterator[Check]:
@@ -73,12 +81,12 @@ class Inspector:
         needed = self.thresholds.pasted if area >= _SMALL_AREA else self.thresholds.donor
         yield Check("pasted_score", score, score >= needed, Reason.NOT_VISIBLE)
 
-    def _leftover_score(self, site: Site, plain: PlainFill | None) -> float:
-        """The removed class, seen in a hole and not explained by one that was meant to stay."""
+    def _sightings(self, site: Site, plain: PlainFill | None) -> list[Detection]:
+        """The removed class, seen in or around a hole and not explained by one that was meant to stay."""
         image = self.canvas.emptied(site.removed, plain).image
         staying = [i for i in self._layout.instances if i not in site.removed]
-        scores = [
-            found.score
+        return [
+            found
             for target in site.targets
             for found in close_up(self._detector, image, target.box_xyxy, [target.name])
             if not any(
@@ -86,7 +94,6 @@ class Inspector:
             )
             and not any(iou(found.box_xyxy, i.box_xyxy) > 0.6 for i in staying)
         ]
-        return max(scores, default=0.0)
 
     def _score_out_of_context(self, keep: Objects, instance: Instance) -> float:
         alone = on_grey(self.canvas.photo, self.canvas.union(keep))

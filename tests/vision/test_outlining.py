@@ -29,6 +29,17 @@ def test_a_guess_that_has_the_horns_is_joined_and_one_of_another_thing_is_not():
     assert (mask == (logits(BODY, HORNS) > 0)).all()
 
 
+def test_the_ground_behind_a_thin_thing_is_outvoted_though_it_is_the_likeliest_guess():
+    ground, pole, top = [(0, 0, 48, 100), (52, 0, 100, 100)], (48, 10, 52, 90), (48, 10, 52, 50)
+    mask = joined(np.stack([logits(*ground), logits(top), logits(pole)])) > 0
+    assert (mask == (logits(pole) > 0)).all()
+
+
+def test_the_likeliest_guess_stands_when_no_two_agree():
+    mask = joined(np.stack([logits(BODY), logits(WALL), logits(), logits()])) > 0
+    assert (mask == (logits(BODY) > 0)).all()
+
+
 def test_faint_parts_in_the_box_are_taken_and_the_fringe_and_what_is_outside_are_not():
     mask = completed(logits(BODY, faint=[HORNS, WALL, (19, 40, 81, 90)]), BOX, 2)
     assert mask_box(mask) == (20, 20, 80, 90) and mask[20:40, 40:60].all()

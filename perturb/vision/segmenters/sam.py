@@ -93,14 +93,20 @@ class Sam:
 
 
 def joined(guesses: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The likeliest guess, with each one that holds it or lies mostly in it. The rest are other things."""
-    best = guesses[0] > 0
-    agreeing = [
-        guess
-        for guess in guesses[1:]
-        if max(share_covered(best, guess > 0), share_covered(guess > 0, best)) >= _AGREEMENT
-    ]
-    return np.asarray(np.max([guesses[0], *agreeing], axis=0))
+    """The likeliest guess, with each one that holds it or lies mostly in it. The rest are other things.
+
+    A guess that stands alone gives way to two that agree: it is often the ground behind a thin thing.
+    """
+
+    def agree(one: Mask, other: Mask) -> bool:
+        return max(share_covered(one, other), share_covered(other, one)) >= _AGREEMENT
+
+    masks = guesses > 0
+    for lead in masks:
+        agreeing = guesses[[agree(lead, mask) for mask in masks]]
+        if len(agreeing) > 1:
+            return np.asarray(agreeing.max(axis=0))
+    return np.asarray(guesses[0])
 
 
 def completed(logits: NDArray[np.float32], box: Box, rim: int) -> Mask:

@@ -13,6 +13,14 @@ class Ask(StrEnum):
     COUNT = "count"
     EXISTENCE = "existence"
     RELATION = "relation"
+    OTHER = "other"  # Only the things are known, and not what is asked of them. No answer is changed.
+
+
+SCENE = "scene"
+"""The target of a question that names no thing: "Is it sunny?"."""
+
+ANYTHING = frozenset({"object", "animal", "person"})
+"""Among a question's names, these say that any thing could matter: "Is the table empty?"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +58,9 @@ class Claims:
     `others` are the other things that must be in the photo; `maybe` are those that matter if they are.
     `kind`, `colours`, `options` and `places` constrain a new answer.
     A reader that leaves out `needs_looks` or `needs_surroundings` allows no object swap, or no scene swap.
+    One that leaves out `needs_others` allows no removal: an unnamed object could be the evidence.
+    A `bound` answer is held, worn or ridden by a named thing, so that no newcomer could be it.
+    `disputed` is a word that makes the answer a matter of opinion, or one of several right ones.
     `colour_words` are all those in the question and its answer; without them nothing is recoloured.
     A question is `handed` when a mirror could change its answer, or make it hard to see.
     """
@@ -70,6 +81,9 @@ class Claims:
     located: bool = False
     needs_looks: bool = True
     needs_surroundings: bool = True
+    needs_others: bool = True
+    bound: bool = False
+    disputed: str | None = None
     colour_ask: ColourAsk | None = None
     colour_words: frozenset[str] | None = None
     handed: bool = True
@@ -93,4 +107,4 @@ class Reader(Protocol):
     """Says what a question claims. One is made from the `Lexicon`, whose names its mentions must use."""
 
     def read(self, text: str, answer: str) -> Claims | Refusal:
-        """What it does not understand, it refuses."""
+        """What it does not understand licenses no edit. Without a `text`, the `answer` is a caption."""

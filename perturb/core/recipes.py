@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from perturb.core.errors import InputError, refused_setting
 from perturb.core.hub_address import hub_address
+from perturb.core.reader_spec import located
 from perturb.core.settings import Inputs, Recipe, in_sections
 
 _SHIPPED = Path(str(files("perturb_data"))) / "recipes"
@@ -19,7 +20,10 @@ _SHORT_KEYS = {name: f"inputs.{name}" for name in Inputs.model_fields} | {
     name: f"compute.{name}" for name in ("workers", "device", "precision", "ray")
 }
 # These hold a Hub id or a path, so they are a path only where it exists.
-_MODEL_KEYS = ("detector.model", "detector.closed_set", "segmenter.model", "masker.model", "inpainter.model")
+_MODEL_KEYS = (
+    *("detector.model", "detector.closed_set", "segmenter.model", "masker.model", "inpainter.model"),
+    "word_model",
+)
 
 
 def load_recipe(
@@ -110,6 +114,8 @@ def _flattened(stated: Mapping[Any, Any], origin: str, prefix: str = "") -> dict
 
 def _located(key: str, value: Any, beside: Path) -> Any:
     """Paths become absolute, so that they mean the same in every worker."""
+    if key == "reader" and isinstance(value, str):
+        return located(value, beside)
     if not (key.startswith("inputs.") or key == "compute.cache" or key in _MODEL_KEYS):
         return value
     if isinstance(value, list | tuple):

@@ -146,6 +146,19 @@ class GqaQuestion(Question):
 
 
 @dataclass(frozen=True, slots=True)
+class Reading:
+    """What a language model made of a question and its answer: a `record` as JSON, or else a `problem`.
+
+    A caption is an answer without a question.
+    """
+
+    question: str
+    answer: str
+    record: str | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Photo:
     """A source photo with all that the input says of it.
 
@@ -153,6 +166,7 @@ class Photo:
     `size_wh` is the frame that the annotations were drawn in, where the input states one.
     `annotated_classes` are the classes whose every instance the annotators were asked to mark.
     `given_boxes` are objects that the question table points at. They say nothing of what else is there.
+    `readings` are there only when a language model is the reader.
     """
 
     id: str
@@ -163,6 +177,7 @@ class Photo:
     annotated_classes: frozenset[str] = frozenset()
     license: str | None = None
     given_boxes: tuple[GivenBox, ...] = field(default=(), metadata=ADDED_FIELD)
+    readings: tuple[Reading, ...] = field(default=(), metadata=ADDED_FIELD)
 
 
 @dataclass(frozen=True, slots=True)

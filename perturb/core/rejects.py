@@ -33,6 +33,8 @@ class Reason(StrEnum):
     ANNOTATORS_DISAGREE = "annotators_disagree", "plan", "The people who answered do not agree."
     UNKNOWN_WORD = "unknown_word", "plan", "The question or answer has a word that the lexicon lacks."
     UNKNOWN_FORM = "unknown_form", "plan", "The words are known, but not what the sentence asks."
+    NOT_READ = "not_read", "plan", "The reader's model or file gave no reading of the question."
+    BAD_READING = "bad_reading", "plan", "The reading is malformed, or at odds with the question's words."
     ASKS_ABOUT_SETTING = "asks_about_setting", "plan", "The answer depends on the place or the whole picture."
     ASKS_ABOUT_TEXT = "asks_about_text", "plan", "The answer is read from writing or a logo."
     ANSWER_NAMES_NO_CLASS = "answer_names_no_class", "plan", "The answer is not a class of object."

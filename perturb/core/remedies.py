@@ -16,6 +16,8 @@ _BY_REMEDY = {
         *(Reason.OPEN_ENDED, Reason.ANNOTATORS_DISAGREE, Reason.MIRROR_MISLEADS),
     ],
     "Use a commoner word, or add yours with --classes or --lexicon.": [Reason.UNKNOWN_WORD],
+    "Build again so that the reader is asked again, or add a line to its file.": [Reason.NOT_READ],
+    "Reword it, or give --reader a more capable model.": [Reason.BAD_READING],
     "Ask more plainly: is there, how many, what colour, or which side.": [
         *(Reason.UNKNOWN_FORM, Reason.ANSWER_NAMES_NO_CLASS, Reason.NEEDS_OLD_LOOKS, Reason.NO_NEW_LABEL),
     ],

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer
 from pydantic_core import PydanticCustomError
 
+from perturb.core.reader_spec import model_of, without_secrets
 from perturb.core.registry import EDITS, INPAINTERS, READERS, Registry
 from perturb.core.splits import GRE_SPLITS, as_split
 
@@ -19,6 +20,20 @@ def _one_of(registry: Registry) -> AfterValidator:
         return name
 
     return AfterValidator(check)
+
+
+def _a_reader(spec: str) -> str:
+    if not model_of(spec) and spec not in READERS:
+        raise PydanticCustomError(
+            "unknown_name",
+            "Choose from: {names}, openai:MODEL@URL, hf:ID, python:MODULE:NAME, file:PATH",
+            {"names": ", ".join(READERS)},
+        )
+    return spec
+
+
+# A recipe as JSON is what the manifest and the report show.
+ReaderSpec = Annotated[str, AfterValidator(_a_reader), PlainSerializer(without_secrets, when_used="json")]
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -68,6 +83,18 @@ class Variants(Section):
 class GqaSettings(Section):
     background: Literal["all", "single", "both"] = "both"
     large_holes: Literal["grey", "blur", "reject"] = "reject"
+
+
+class ReaderModelSettings(Section):
+    """How a language model is run as the reader. Each key means what it does for a model under test."""
+
+    max_new_tokens: int = Field(default=2048, ge=1)
+    batch_size: int = Field(default=8, ge=1)
+    concurrency: int = Field(default=8, ge=1)
+    retries: int = Field(default=5, ge=0)
+    timeout: float = Field(default=120, gt=0)
+    api_key_env: str = "OPENAI_API_KEY"
+    revision: str | None = None
 
 
 class DetectorSettings(Section):
@@ -139,7 +166,8 @@ class Compute(Section):
 class Recipe(Section):
     name: str = "custom"
     planner: Literal["claims", "programs", "paper", "dialog", "auto"] = "claims"
-    reader: Annotated[str, _one_of(READERS)] = "rules"
+    reader: ReaderSpec = "rules"
+    word_model: str | None = "sentence-transformers/all-MiniLM-L6-v2"
     splits: tuple[Annotated[str, _one_of(EDITS), AfterValidator(as_split)], ...] = GRE_SPLITS
     controls: bool = True
     probes: bool = True
@@ -154,6 +182,7 @@ class Recipe(Section):
     inputs: Inputs = Inputs()
     variants: Variants = Variants()
     gqa: GqaSettings = GqaSettings()
+    reader_model: ReaderModelSettings = ReaderModelSettings()
     detector: DetectorSettings = DetectorSettings()
     segmenter: SegmenterSettings = SegmenterSettings()
     masker: MaskerSettings = MaskerSettings()

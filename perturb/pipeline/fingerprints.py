@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from perturb.core.errors import BadPhotoError
 from perturb.core.hashing import digest, sha256
+from perturb.core.reader_spec import model_of
 from perturb.core.records import ImageRef, Photo
 from perturb.core.registry import DETECTORS, EDITS, INPAINTERS, READERS, SEGMENTERS
 from perturb.core.settings import Recipe
@@ -30,7 +31,8 @@ def code_revision(recipe: Recipe | None = None) -> str:
     paths = [path for layer in _ROW_MAKERS.split() for path in sorted((root / layer).rglob("*.py"))]
     if recipe:
         parts = [(EDITS, split) for split in recipe.splits]
-        parts += [(READERS, recipe.reader), (INPAINTERS, recipe.inpainter.backend)]
+        parts += [] if model_of(recipe.reader) else [(READERS, recipe.reader)]
+        parts += [(INPAINTERS, recipe.inpainter.backend)]
         parts += [(DETECTORS, DETECTORS.choose(spec)[0]) for spec in recipe.detector.specs]
         parts += [(SEGMENTERS, SEGMENTERS.choose(recipe.segmenter.model)[0])]
         paths += [Path(inspect.getfile(kind[name])) for kind, name in parts if name not in kind.own]

@@ -85,7 +85,7 @@ class PhotoBuilder(Components):
                 inpainter = self._inpainter(plain)
                 return remove(image, mask, inpainter, recipe.inpainter, protect=protect, avoid=avoid)
 
-        writer = RowWriter(photo, loaded.sha256, recipe.seed)
+        writer = RowWriter.of(photo, loaded.sha256, recipe)
         planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
         canvas = Canvas(image, layout, self.bank, fill)
         _finish(self._render(planned, canvas, writer, result), image, recipe, writer, result)

@@ -3,9 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 from perturb.core.hashing import digest, draw, sha256
+from perturb.core.reader_spec import reader_name
 from perturb.core.records import Expect, GroundedBy, Origin, Photo, Question, are_votes
+from perturb.core.settings import Recipe
 from perturb.core.splits import Split
 from perturb.edits.shared.edit import Edit, Label
 from perturb.planning.rows import Boxes, PlannedRow
@@ -27,6 +30,12 @@ class RowWriter:
     photo: Photo
     photo_sha256: str
     seed: int
+    read_by: str | None = None
+
+    @classmethod
+    def of(cls, photo: Photo, photo_sha256: str, recipe: Recipe) -> Self:
+        reader = "program" if recipe.inputs.scene_graphs else reader_name(recipe.reader)
+        return cls(photo, photo_sha256, recipe.seed, None if recipe.planner == "paper" else reader)
 
     def original(self, planned: PlannedRow, picture: Encoded) -> Row:
         return _with_boxes(
@@ -85,8 +94,11 @@ class RowWriter:
     def _described(self, row: Row, planned: PlannedRow) -> Row:
         detected = any(instance.score is not None for instance in planned.edit.effect.objects)
         grounded_by = GroundedBy.DETECTOR if detected else row.grounded_by
+        # A mirroring may be planned from the words alone. In a dialog, what came before was still read.
+        was_read = row.origin is Origin.ASKED and (planned.question_type or row.caption is not None)
         return replace(
             row,
+            read_by=self.read_by if was_read else None,
             grounded_by=grounded_by,
             target_class=planned.target_class,
             question_type=planned.question_type,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from perturb.core.reader_spec import reader_name
 from perturb.core.settings import flattened
 
 ARITHMETIC = "device and precision"
@@ -16,7 +17,9 @@ _NEUTRAL_KEYS.add("drawn_on")  # It shows in the photos' digests.
 
 def output_settings(recipe: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that can change a row, by dotted key, from a recipe as plain JSON."""
-    settings = flattened({**recipe, "inputs": {}})
+    settings = flattened({**recipe, "inputs": {}, "reader_model": {}})
+    if "reader" in settings:  # What a model read is in the photos' digests, wherever it was asked.
+        settings["reader"] = reader_name(settings["reader"])
     return {key: value for key, value in settings.items() if key not in _NEUTRAL_KEYS}
 
 

@@ -60,6 +60,7 @@ class Row:
     new_colour: str | None = None
     against_nature: bool | None = None
     user_columns: str | None = None
+    read_by: str | None = None
 
 
 IMAGE_COLUMNS = ("image", "mask")

@@ -3,7 +3,10 @@
 # Made in any colour, and still the same thing in another.
 painted: [vehicle, seat, bed, accessory, clothing, fire hydrant, frisbee, kite, surfboard, snowboard, parachute,
   vase, mug, plate, trash can, cooler, teapot, bucket, teddy bear, refrigerator, toilet, towel, blanket, pillow,
-  tablecloth, rug, curtain, tent, balloon]
+  tablecloth, rug, curtain, tent, balloon,
+  box, basket, crate, barrel, mailbox, dumpster, stroller, shopping cart, wheelbarrow, sled, watering can,
+  flower pot, planter, thermos, lunch box, wallet, tarp, mat, placemat, sheet, bed sheet, pillowcase, duvet,
+  sleeping bag, hammock, leash, boogie board, paddle board]
 
 # Their colour is that of what they hold, show or let through, unless a person has said otherwise.
 painted_if_asked: [cup, bowl, bottle, laptop, cell phone, mouse, remote, oven, toaster, lamp, sign, flower, skateboard,

@@ -1,4 +1,4 @@
-"""`hf:ID`: an image-text-to-text model or a VQA head from transformers, by hub id or folder."""
+"""`hf:ID`: an image-text-to-text model, a VQA head or a text-only chat model, by hub id or folder."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -60,6 +60,11 @@ class TransformersModel:
 
     def _answer_batch(self, batch: Sequence[Request], keep: Keep) -> None:
         """What runs out of memory is asked again in halves."""
+        if self._checkpoint.is_text_only and any(turn.image for one in batch for turn in _turns(one)):
+            raise InputError(
+                f"{self._checkpoint.location} reads only text, and is not an image-text-to-text model or a "
+                "VQA head. It can be a --reader, or be asked with --blind."
+            )
         answerer, left = self._answerer, {request.id: request for request in batch}
         try:
             with torch.inference_mode():

@@ -10,6 +10,7 @@ from perturb.core.errors import InputError, RunError
 from perturb.evaluation.settings import ModelSettings
 from perturb.vision.devices import quiet_libraries, resolve_device, resolve_dtype, use_threads
 from perturb.vision.weights import local_weights, model_revision
+from vqa_models.hf_text import TextProcessor
 
 
 class HubCheckpoint:
@@ -34,6 +35,7 @@ class HubCheckpoint:
         self.model_type: str | None = config.get("model_type")
         # The published ViLT states its class by an old name, ViltForVisualQuestionAnswering.
         self.is_head = any(name.endswith("QuestionAnswering") for name in config.get("architectures") or ())
+        self.is_text_only = not self.is_head and _is_text_only(self.model_type)
         self.dtype = _dtype(settings, self.device, config)
 
     def load(self) -> tuple[Any, Any]:
@@ -43,16 +45,18 @@ class HubCheckpoint:
         if self._settings.threads:
             use_threads(self._settings.threads)
         auto = "AutoModelForVisualQuestionAnswering" if self.is_head else "AutoModelForImageTextToText"
+        auto = "AutoModelForCausalLM" if self.is_text_only else auto
         spread = self._settings.device_map
         with self._explained():
             network = getattr(transformers, auto).from_pretrained(
                 self.location, dtype=self.dtype, device_map=spread, **self._source
             )
-            processor = transformers.AutoProcessor.from_pretrained(self.location, **self._source)
+            maker: Any = transformers.AutoTokenizer if self.is_text_only else transformers.AutoProcessor
+            processor = maker.from_pretrained(self.location, **self._source)
             network = network if spread else network.to(self.device)
         if hasattr(getattr(processor, "image_processor", None), "do_image_splitting"):
             processor.image_processor.do_image_splitting = self._settings.image_splitting
-        return network.eval(), processor
+        return network.eval(), TextProcessor(processor, self.location) if self.is_text_only else processor
 
     def too_large(self) -> RunError:
         return RunError(
@@ -77,6 +81,13 @@ class HubCheckpoint:
                 f"{self.location} does not load as an image-text-to-text model or a VQA head "
                 f"({str(error).splitlines()[0]}). Check the id, or wrap the model with python:MODULE:NAME."
             ) from error
+
+
+def _is_text_only(model_type: str | None) -> bool:
+    from transformers.models.auto import modeling_auto as auto
+
+    sees = model_type in auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+    return not sees and model_type in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
 
 def _dtype(settings: ModelSettings, device: torch.device, config: dict[str, Any]) -> torch.dtype:

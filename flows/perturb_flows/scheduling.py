@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from perturb.core.errors import InputError, RunError
+from perturb.core.reader_spec import model_of
 from perturb.core.recipes import load_recipe, shipped_recipes
 from perturb.evaluation.specs import load_model
+from perturb.evaluation.text_model import TextModel
 from perturb.metrics.checking import Thresholds
 from perturb.store.folder import Folder
 from perturb_flows.schedule_options import check_options
@@ -47,6 +49,8 @@ def schedule(
     if not (resolved.inputs.questions or resolved.inputs.images):
         raise InputError("There is nothing to read. Give the recipe `inputs`, or pass --set questions=FILE.")
     _check_models(models or {}, model_settings or {})
+    if model_of(resolved.reader) and not resolved.reader.startswith("file:"):
+        TextModel(resolved)  # It too should fail now if it is mistyped.
     _check_server()
     name = name or resolved.name
     parameters = {

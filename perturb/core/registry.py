@@ -102,5 +102,7 @@ MODELS = Registry(
     "models",
     {"python": "perturb.evaluation.python_model:BACKEND", "file": "perturb.evaluation.answer_file:BACKEND"},
 )
+# The models lie above the pipeline, which has one of them read questions.
+TEXT_MODELS = Registry("text_models", {"reader": "perturb.evaluation.text_model:TextModel"})
 MASKERS = Registry("maskers")
 PROGRAM_WRITERS = Registry("program_writers")

@@ -50,7 +50,7 @@ class _Pair:
     def claims(self) -> Claims:
         partial = self._partial()
         whole = self._whole(partial, self.target) if self.text and self.target else None
-        return whole or self._unasked(partial)
+        return whole or replace(self._unasked(partial), located=True)
 
     def _partial(self) -> Claims:
         """The things and the flags, which are all that an edit needs if it keeps the answer."""

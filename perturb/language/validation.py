@@ -31,7 +31,8 @@ def validated(claims: Claims, text: str, answer: str, lexicon: Lexicon) -> Claim
         claims,
         maybe=claims.maybe | missed,
         colour_words=None if claims.colour_words is None else claims.colour_words | colours,
-        handed=claims.handed or is_handed(text, answer, lexicon),
+        handed=claims.handed
+        or (is_handed(text, answer, lexicon) if text else is_handed(answer, "", lexicon)),
     )
 
 
@@ -84,5 +85,7 @@ def _doubted(claims: Claims) -> Claims:
         maybe=claims.names - {SCENE} | ANYTHING,
         yes_or_no=claims.yes_or_no,
         denied=claims.denied,
+        points_at_target=claims.points_at_target,
+        located=True,
         disputed=claims.disputed,
     )

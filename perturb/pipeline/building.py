@@ -21,6 +21,7 @@ from perturb.pipeline.dispatch import Dispatcher, in_order
 from perturb.pipeline.fingerprints import code_revision, fingerprints
 from perturb.pipeline.jobs import BankCall, ShardCall
 from perturb.pipeline.preflight import read_inputs
+from perturb.pipeline.readings import with_readings
 from perturb.pipeline.runners import Runner, process_runner
 from perturb.pipeline.stages import Stages
 from perturb.planning.rows import planned_splits
@@ -78,8 +79,7 @@ class _Build:
         self.seconds: dict[str, float] = {}
         with self._timed("read_inputs"):
             self.source = read_inputs(recipe)
-        for notice in self.source.notices:
-            print(f"Note: {notice}", file=sys.stderr)
+        _tell(self.source.notices)
         self.photos = self.source.photos
         self.stages.check(recipe, self.photos)
         self.digests: dict[str, str] = {}
@@ -89,6 +89,9 @@ class _Build:
         self.shards: list[Shard] = []
 
     def complete(self, workspace: Workspace) -> Dataset:
+        with self._timed("read_inputs"):
+            self.photos, notices = with_readings(self.recipe, self.photos)
+        _tell(notices)
         if not workspace.published:
             self.dispatcher.expect_work()
         with self._timed("read_inputs"), meter("Reading", len(self.photos), "photos", quiet=True) as advance:
@@ -222,6 +225,11 @@ class _Build:
         start = time.perf_counter()
         yield
         self.seconds[stage] = self.seconds.get(stage, 0) + time.perf_counter() - start
+
+
+def _tell(notices: Sequence[str]) -> None:
+    for notice in notices:
+        print(f"Note: {notice}", file=sys.stderr)
 
 
 def _task_size(items: int) -> int:

@@ -1,4 +1,4 @@
-"""`perturb build --dry-run`: what a build would make. It loads no model and writes nothing."""
+"""`perturb build --dry-run`: what a build would make. It asks no model and writes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from perturb.core.settings import Recipe
 from perturb.core.splits import in_split_order
 from perturb.pipeline.forecast import Forecast, forecast
 from perturb.pipeline.preflight import check_recipe, read_inputs
+from perturb.pipeline.readings import with_readings
 from perturb.pipeline.summary import rejects_table, text_table
 from perturb.sources.images import check_header, load_photo
 
@@ -29,6 +30,8 @@ BYTES_A_PIXEL = {"jpeg": 0.5, "png": 1.7}
 def dry_run_text(recipe: Recipe) -> str:
     source = read_inputs(recipe)
     check_recipe(recipe, source.photos)
+    photos, notices = with_readings(recipe, source.photos, ask=False)
+    source = replace(source, photos=photos, notices=(*source.notices, *notices))
     pixels, problems = _look_at(source.photos, recipe.limits.max_pixels)
     expected = forecast(recipe, [_as_if_parted(photo) for photo in source.photos if photo.id in pixels])
     rejects = expected.rejects.copy()

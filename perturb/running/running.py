@@ -41,6 +41,7 @@ def run(
     out: str | os.PathLike[str],
     recipe: str | os.PathLike[str] | Recipe = "all",
     overrides: Mapping[str, Any] | None = None,
+    reader: str | None = None,
     max_rows: int | None = None,
     prompt: str = "short",
     conversation: bool = False,
@@ -53,8 +54,9 @@ def run(
 
     `images` is a folder, PIL images, or a dict of them by name. `questions` is a file, a DataFrame,
     a `datasets.Dataset` or a list of dicts. A model is a spec or a function; a dict gives them names.
-    `overrides` sets keys of the recipe, and `settings` those of the models. With `overwrite`, rows and
-    answers that no longer match are replaced. `builder` may be `perturb_flows.build`, to run as a flow.
+    `overrides` sets keys of the recipe, and `settings` those of the models. `reader` is a spec, as `--reader`
+    takes it. With `overwrite`, rows and answers that no longer match are replaced. `builder` may be
+    `perturb_flows.build`, to run as a flow.
     """
     template, how = resolve_prompt(prompt), model_settings(settings or {})
     named = named_models(models, partial(run_name, template=template, how=how, conversation=conversation))
@@ -74,7 +76,7 @@ def run(
         del loaded
 
     with tempfile.TemporaryDirectory(prefix="perturb-inputs-") as scratch:
-        inputs = as_inputs(images, questions, Path(scratch))
+        inputs = as_inputs(images, questions, Path(scratch)) | ({"reader": reader} if reader else {})
         dataset = builder(load_recipe(recipe, {**(overrides or {}), **inputs}), out, overwrite=overwrite)
     if not (total := dataset.manifest.counts.total_rows):
         raise RunError(

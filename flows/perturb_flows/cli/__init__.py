@@ -20,6 +20,7 @@ from perturb_flows.cli import (
     grm,
     models,
     objects,
+    readings,
     results,
     run,
     schedule,
@@ -40,7 +41,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         results.compare,
     ],
     "Get, check and share data": [fetch, verify, serve, export, publish, pull],
-    "Set up": [schedule.schedule, models.models],
+    "Set up": [schedule.schedule, models.models, readings.readings],
     "The papers' models": [
         *(train.train, diagnose.diagnose, grm.ablate, grm.failures),
         *(dialog.dialog, dialog.rank, dialog.visdial_q),

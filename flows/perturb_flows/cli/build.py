@@ -25,6 +25,7 @@ def build(
     scenes: flags.Scenes = None,
     lexicon: flags.Lexicon = None,
     classes: flags.Classes = None,
+    reader: flags.Reader = None,
     limit: flags.Limit = None,
     seed: flags.Seed = None,
     workers: flags.Workers = None,

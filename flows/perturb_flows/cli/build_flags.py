@@ -26,6 +26,12 @@ Objects = Annotated[
 Scenes = Annotated[list[str] | None, option("PATH", "Places365 or any photos. Repeatable.")]
 Lexicon = Annotated[list[str] | None, option("FILE", "Words to add to the lexicon. Repeatable.")]
 Classes = Annotated[str | None, option("A,B", "Your own classes: to find, swap and probe.")]
+Reader = Annotated[
+    str | None,
+    option(
+        "SPEC", "What reads the questions: rules, openai:MODEL@URL, hf:ID, python:MODULE:NAME or file:PATH."
+    ),
+]
 Limit = Annotated[int | None, option("N", "Use the first N source photos.")]
 Seed = Annotated[int | None, option("N", "The seed of every random draw.")]
 Workers = Annotated[int | None, option("N", "Worker processes. Default: by cores and memory.")]
@@ -42,6 +48,7 @@ _KEYS = (
         "scenes",
         "lexicon",
         "classes",
+        "reader",
         "limit",
         "seed",
         "workers",

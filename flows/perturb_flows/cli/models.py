@@ -7,7 +7,7 @@ from perturb_flows.cli.options import AsJson, as_json_text
 
 _OPEN_TO_OTHERS = {
     "perturb build --set splits=": registry.EDITS,
-    "perturb build --set reader=": registry.READERS,
+    "perturb build --reader": registry.READERS,
     "perturb build --set detector.model=": registry.DETECTORS,
     "perturb build --set segmenter.model=": registry.SEGMENTERS,
     "perturb build --set inpainter.backend=": registry.INPAINTERS,

@@ -36,6 +36,7 @@ def run(
     scenes: flags.Scenes = None,
     lexicon: flags.Lexicon = None,
     classes: flags.Classes = None,
+    reader: flags.Reader = None,
     limit: flags.Limit = None,
     seed: flags.Seed = None,
     workers: flags.Workers = None,

@@ -35,7 +35,7 @@ class HubCheckpoint:
         self.model_type: str | None = config.get("model_type")
         # The published ViLT states its class by an old name, ViltForVisualQuestionAnswering.
         self.is_head = any(name.endswith("QuestionAnswering") for name in config.get("architectures") or ())
-        self.is_text_only = not self.is_head and _is_text_only(self.model_type)
+        self.is_text_only = _is_text_only(config)
         self.dtype = _dtype(settings, self.device, config)
 
     def load(self) -> tuple[Any, Any]:
@@ -83,11 +83,12 @@ class HubCheckpoint:
             ) from error
 
 
-def _is_text_only(model_type: str | None) -> bool:
+def _is_text_only(config: dict[str, Any]) -> bool:
     from transformers.models.auto import modeling_auto as auto
 
-    sees = model_type in auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
-    return not sees and model_type in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+    model_type = config.get("model_type", "")
+    writes = auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(model_type) in (config.get("architectures") or ())
+    return writes and model_type not in auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
 
 def _dtype(settings: ModelSettings, device: torch.device, config: dict[str, Any]) -> torch.dtype:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, model
 from perturb.core.errors import first_problem
 from perturb.core.records import Reading
 from perturb.language.validation import LONGEST_NAME, MOST_MENTIONS
+from perturb.sources.json_files import as_text
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
 _Texts = Annotated[tuple[_Text, ...], Field(max_length=MOST_MENTIONS)]
@@ -24,11 +25,15 @@ _MOST_OPENINGS = 200
 class _Lenient(BaseModel, frozen=True):
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, values: Any) -> Any:
-        """Models write null or "" for a field that they have nothing to say about."""
+    def _tidied(cls, values: Any) -> Any:
+        """Models write null or "" for a field that they have nothing to say about, and "Color" for colour."""
         if not isinstance(values, dict):
             return values
-        return {key: value for key, value in values.items() if value not in (None, "")}
+        tidy = {key: as_text(one, key) if isinstance(one, str) else one for key, one in values.items()}
+        for key in ("ask", "presence"):
+            if isinstance(choice := tidy.get(key), str):
+                tidy[key] = choice.lower().replace("color", "colour")
+        return {key: value for key, value in tidy.items() if value not in (None, "")}
 
 
 class Thing(_Lenient, frozen=True):

@@ -147,6 +147,22 @@ def test_a_folder_is_evaluated_blind_and_not_and_new_weights_are_noticed(make, t
         evaluate(tmp_path / "d", str(folder), settings=SETTINGS.model_dump())
 
 
+def llama():
+    words = tokenizer()
+    words.chat_template = "{% for turn in messages %}{{ turn.content + ' ' }}{% endfor %}"
+    return tf.LlamaForCausalLM(tf.LlamaConfig(**SMALL, vocab_size=len(words), pad_token_id=0)), words
+
+
+def test_a_text_only_chat_model_answers_text_and_refuses_a_picture(tmp_path):
+    model = load_model(save(llama, tmp_path), SETTINGS)
+    blind = [replace(request, image=None, image_sha256=None) for request in requests()[:3]]
+    replies = model.answer(blind)
+    assert replies == [model.answer([request])[0] for request in blind]
+    assert [reply.input_tokens for reply in replies] == [6, 5, 5] and any(reply.text for reply in replies)
+    with pytest.raises(InputError, match="reads only text"):
+        model.answer(requests())
+
+
 def test_a_model_of_another_kind_is_refused(tmp_path):
     tf.BertConfig(**SMALL).save_pretrained(tmp_path)
     with pytest.raises(InputError, match="does not load as"):

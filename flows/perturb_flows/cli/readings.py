@@ -3,6 +3,8 @@
 import json
 from typing import Annotated
 
+import typer
+
 from perturb.core.errors import InputError
 from perturb_flows.cli import build_flags as flags
 from perturb_flows.cli.options import flag
@@ -22,12 +24,13 @@ def readings(
     from perturb.sources.photos import read_photos
 
     if prompt:
-        print(instructions())
+        typer.echo(instructions().encode())
         return
     if not questions:
         raise InputError("Give --questions a file, or pass --prompt.")
     recipe = load_recipe(
         "all", {"questions": questions, "answers": answers, "images": images, "limit": limit}
     )
+    # As bytes, so that the file is UTF-8 whatever the console's encoding.
     for question, answer in distinct_pairs(read_photos(recipe.inputs, limit, pictures=False).photos):
-        print(json.dumps({"question": question, "answer": answer}, ensure_ascii=False))
+        typer.echo(json.dumps({"question": question, "answer": answer}, ensure_ascii=False).encode())

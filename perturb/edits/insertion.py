@@ -23,20 +23,22 @@ from perturb.edits.shared.edit import (
     Variant,
     count_label,
 )
-from perturb.edits.shared.grounding import confirm, involved, probe_subjects
+from perturb.edits.shared.grounding import Grounding, confirm, confirm_in_part, involved, probe_subjects
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.edits.shared.places import SKY, AnyPlaces, Place, Places
-from perturb.edits.shared.sites import every_instance, is_countable, is_held
+from perturb.edits.shared.sites import counted_instances, every_instance, is_countable, is_held
 from perturb.imaging import overlay
+from perturb.imaging.boxes import box_area
 from perturb.imaging.shapes import instance_mask
 from perturb.language import probe_wording
-from perturb.language.claims import Ask, Claims, Mention
+from perturb.language.claims import SCENE, Ask, Claims, Mention
 from perturb.vision.layout import Layout
 
 _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
 _DONORS_TRIED = 4
 _SPARE_CLASSES = 3
+_MINOR = 0.2
 
 
 class Insertion(Perturbation):
@@ -56,12 +58,24 @@ class Insertion(Perturbation):
         changing = (
             [] if isinstance(label, Refusal) else list(islice(_answering(claims, places, photo), limit))
         )
-        unrelated = _one_of_each(
-            [name for name in _classes(photo) if _is_unrelated(name, claims, photo.layout)], places, photo
-        )
+        unrelated = _unrelated(claims, found, places, photo)
         variants = [edit.variant(label, found.objects) for edit in changing if isinstance(label, Label)]
         variants += (edit.variant(None, found.objects) for edit in islice(unrelated, 1))
         return variants or Refusal(Reason.NO_ROOM if photo.picker.bank.cutouts else Reason.NO_DONOR)
+
+    def spares(self, claims: Claims, photo: PhotoContext) -> Iterator[Variant]:
+        """Other donors and classes, and at last a guessed place, which looks worse and is just as true."""
+        if isinstance(found := photo.plan(confirm_in_part, claims), Refusal):
+            return
+        label = _new_label(claims, photo.layout)
+        for places in (Places(photo, found.objects), AnyPlaces(photo, found.objects, any_class=True)):
+            if isinstance(label, Label) and not found.lost:
+                edits = islice(_answering(claims, places, photo, people=True), _SPARE_CLASSES)
+                yield from (edit.variant(label, found.objects) for edit in edits)
+        for places in (Places(photo, found.objects), AnyPlaces(photo, found.objects)):
+            yield from (
+                edit.variant(None, found.objects) for edit in _unrelated(claims, found, places, photo)
+            )
 
     def own_probes(self, photo: PhotoContext) -> Iterator[Probe]:
         """Whether a newcomer is there, and the count of a single object, which other probes leave out."""
@@ -181,13 +195,22 @@ class Insert(Edit):
 
 
 def insertions(
-    name: str, places: Places, photo: PhotoContext, colours: frozenset[str] = frozenset()
+    name: str,
+    places: Places,
+    photo: PhotoContext,
+    colours: frozenset[str] = frozenset(),
+    *,
+    plain: bool = False,
 ) -> Iterator[Insert]:
-    """Each of a few donors of the class, in the first place where it fits without growing blurred."""
+    """Each of a few donors of the class, in the first place where it fits without growing blurred.
+
+    With `plain`, the place must show nothing but an even surface.
+    """
     viewed = min(1.0, 640 / max(photo.layout.size_wh))  # Viewers see a large photo scaled down.
     for donor in photo.picker.any_size(name, colours)[:_DONORS_TRIED]:
         for place in places.for_class(name, donor.size_wh):
-            if viewed * (place.box_xyxy[2] - place.box_xyxy[0]) <= _MAX_ENLARGEMENT * donor.size_wh[0]:
+            sharp = viewed * (place.box_xyxy[2] - place.box_xyxy[0]) <= _MAX_ENLARGEMENT * donor.size_wh[0]
+            if sharp and (not plain or photo.details.is_plain(place.box_xyxy)):
                 yield Insert(donor, place, bool(colours))
                 break
 
@@ -204,15 +227,20 @@ def _new_label(claims: Claims, layout: Layout) -> Label | Refusal:
         if layout.matching(name) or layout.unmasked(name, layout.thresholds.likely):
             return Refusal(Reason.OBJECTS_CONTRADICT)  # Then the question means only some of them.
         return count_label(1) if counts else Label.changed("yes")
-    if isinstance(counted := every_instance(name, layout), Refusal):
+    if isinstance(counted := counted_instances(claims, layout), Refusal):
         return counted
     if any(one.crowd or one.name in lexicon.entries.uncountable for one in counted):
         return Refusal(Reason.OBJECTS_CONTRADICT)
     return count_label(claims.count + 1)
 
 
-def _answering(claims: Claims, places: Places, photo: PhotoContext) -> Iterator[Insert]:
-    """A copy of a counted object has the photo's own light and viewpoint, so it comes before a donor."""
+def _answering(
+    claims: Claims, places: Places, photo: PhotoContext, *, people: bool = False
+) -> Iterator[Insert]:
+    """A copy of a counted object has the photo's own light and viewpoint, so it comes before a donor.
+
+    With `people`, a person may be copied too, though twins look less real.
+    """
     layout, lexicon = photo.layout, photo.layout.lexicon
     counted = sorted(layout.matching(claims.target.name), key=lambda one: -layout.share(one))
     copies = (
@@ -221,17 +249,17 @@ def _answering(claims: Claims, places: Places, photo: PhotoContext) -> Iterator[
         if _can_copy(one, layout)
         for place in islice(places.for_copy(one), 1)
     )
-    names = [one.name for one in counted] or [
-        n for n in _classes(photo) if lexicon.is_a(n, claims.target.name)
-    ]
-    donors = (
-        edit for name in dict.fromkeys(names) for edit in insertions(name, places, photo, claims.colours)
+    # Only a copy of a puppy is surely a puppy.
+    names = [one.name for one in counted] or [*_classes(photo), *lexicon.detected]
+    fitting = (
+        name for name in dict.fromkeys(names) if name != "person" and lexicon.is_a(name, claims.target.name)
     )
+    donors = (edit for name in fitting for edit in insertions(name, places, photo, claims.colours))
     for edit in chain(copies, donors):
         named = lexicon.entries.surface_names.get(edit.place.surface or "", ())
         # Only a neighbour that is counted shows that this is the very field or table that is meant.
         meant = edit.place.surface == SKY or edit.place.neighbour in counted
-        if edit.name != "person" and all(place in named and meant for place in claims.places):
+        if (people or edit.name != "person") and all(place in named and meant for place in claims.places):
             yield edit
 
 
@@ -240,18 +268,30 @@ def _can_copy(instance: Instance, layout: Layout) -> bool:
     return whole and not is_held(instance, layout) and not layout.lexicon.is_support(instance.name)
 
 
+def _unrelated(claims: Claims, found: Grounding, places: Places, photo: PhotoContext) -> Iterator[Insert]:
+    """Where a thing that matters has no known place, the newcomer may cover only an even surface."""
+    surfaces = {SCENE}.union(*photo.layout.lexicon.entries.surface_names.values())
+    unplaced = bool(found.lost or set(found.scenery) - surfaces or claims.rests_on_unnamed)
+    for name in _classes(photo):
+        if _is_unrelated(name, claims, photo.layout):
+            edits = insertions(name, places, photo, plain=unplaced)
+            yield from islice((one for one in edits if _is_minor(one, claims, photo.layout)), 1)
+
+
+def _is_minor(edit: Insert, claims: Claims, layout: Layout) -> bool:
+    """Whether "this" still means the photo's own subject, which is so if that is far larger."""
+    if not claims.points_at_target:
+        return True
+    subjects = layout.instances if claims.ask is Ask.OTHER else layout.matching(claims.target.name)
+    return any(box_area(edit.place.box_xyxy) <= _MINOR * box_area(one.box_xyxy) for one in subjects)
+
+
 def _is_unrelated(name: str, claims: Claims, layout: Layout) -> bool:
     """An open question such as "What is on the table?" could be answered by anything new."""
     lexicon = layout.lexicon
-    if (
-        "object" in claims.names
-        or claims.points_at_target
-        or (claims.ask is Ask.IDENTITY and not claims.kind)
-    ):
+    if claims.is_open or "object" in claims.names:
         return False
-    if claims.kind == "object" or (
-        any(one.pronoun for one in claims.present) and lexicon.is_a(name, "animal")
-    ):
+    if any(one.pronoun for one in claims.present) and lexicon.is_a(name, "animal"):
         return False
     return involved(claims, lexicon).isdisjoint(lexicon.related(name) - lexicon.kinds_of(name) | {name})
 
@@ -276,4 +316,6 @@ def _is_single(name: str, layout: Layout) -> bool:
 
 
 def _probed(ask: Ask, name: str, *, denied: bool = False, count: int | None = None) -> Claims:
-    return Claims(ask=ask, target=Mention(name), denied=denied, count=count, needs_looks=False)
+    return Claims(
+        ask=ask, target=Mention(name), denied=denied, count=count, needs_looks=False, needs_others=False
+    )

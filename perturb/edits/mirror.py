@@ -10,7 +10,7 @@ from perturb.core.rejects import Reason, Refusal
 from perturb.core.splits import SplitInfo
 from perturb.edits.shared.canvas import Canvas, Picture
 from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Probe, Variant
-from perturb.edits.shared.grounding import confirm, ground
+from perturb.edits.shared.grounding import confirm_in_part, ground
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.edits.shared.placed import Placed, placed_things, plain_side
 from perturb.language import sides
@@ -31,7 +31,7 @@ class Mirror(Perturbation):
     def plan(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant] | Refusal:
         if claims.handed:
             return Refusal(Reason.MIRROR_MISLEADS)
-        found = photo.plan(confirm, claims)
+        found = photo.plan(confirm_in_part, claims)
         return found if isinstance(found, Refusal) else [flipped()]
 
     def plan_words(

@@ -1,7 +1,7 @@
 """The object swap: what a question is about becomes another of its class, or one of another class."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,14 @@ from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
 from perturb.edits.shared.canvas import Canvas, Pasted, Picture
-from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Variant
+from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Variant, count_label
 from perturb.edits.shared.grounding import ground
 from perturb.edits.shared.inspector import Check, Inspector
-from perturb.edits.shared.sites import Site, every_instance, find_site
+from perturb.edits.shared.sites import Site, broadest_found, every_instance, find_site
 from perturb.imaging import overlay
 from perturb.imaging.boxes import box_area, stand_in
 from perturb.imaging.shapes import inscribed_box
-from perturb.language.claims import Ask, Claims
+from perturb.language.claims import Ask, Claims, Mention
 from perturb.language.lexicon import Lexicon
 from perturb.vision.layout import Layout
 
@@ -70,15 +70,28 @@ class Extensibility(Perturbation):
     def probes(
         self, claims: Claims, photo: PhotoContext, planned: Mapping[str, Variant]
     ) -> Sequence[Variant]:
-        """The subject becomes something that nobody would take for it."""
-        layout, plan = photo.layout, photo.plan(plan_replacement, claims)
-        if isinstance(plan, Refusal):
+        return _none_left(claims, Label.changed("no"), photo)
+
+    def spares(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant]:
+        """With all of the class gone, "yes" turns to "no" and a count to 0, whatever else the words ask."""
+        if claims.ask not in (Ask.EXISTENCE, Ask.COUNT) or claims.target.name == "object":
             return ()
-        if layout.resembling(plan.name) != plan.site.targets or layout.may_have_more(plan.name):
-            return ()
-        names = new_classes(claims, plan.name, layout) - layout.lexicon.related(plan.name)
-        donors = photo.picker.new_donors(plan.site, names)
-        return [Variant(Replace(plan.site, donor), Label.changed("no"), plan.kept) for donor in donors]
+        label = count_label(0) if claims.ask is Ask.COUNT else Label.changed("no")
+        target = Mention(broadest_found(claims.target.name, photo.layout))
+        return _none_left(replace(claims, target=target, needs_looks=False), label, photo)
+
+
+def _none_left(claims: Claims, label: Label, photo: PhotoContext) -> list[Variant]:
+    """The subject becomes something that nobody would take for it."""
+    layout, plan = photo.layout, photo.plan(plan_replacement, claims)
+    if isinstance(plan, Refusal):
+        return []
+    asked = dict.fromkeys([plan.name, claims.target.name])
+    if any(layout.resembling(name) != plan.site.targets or layout.may_have_more(name) for name in asked):
+        return []
+    names = new_classes(claims, plan.name, layout).difference(*map(layout.lexicon.related, asked))
+    donors = photo.picker.new_donors(plan.site, names)
+    return [Variant(Replace(plan.site, donor), label, plan.kept) for donor in donors]
 
 
 @dataclass(frozen=True)

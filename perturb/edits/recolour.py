@@ -13,7 +13,7 @@ from perturb.core.splits import SplitInfo
 from perturb.edits.shared.canvas import Canvas, Picture
 from perturb.edits.shared.coloured import Coloured, asked_about, coloured_things, is_worn
 from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Probe, Variant
-from perturb.edits.shared.grounding import confirm, involved
+from perturb.edits.shared.grounding import confirm_in_part, involved
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.imaging import colours
 from perturb.imaging.boxes import intersection
@@ -262,7 +262,9 @@ def _changing(
 
 
 def _keeping(claims: Claims, photo: PhotoContext) -> list[Variant] | Refusal:
-    if isinstance(found := photo.plan(confirm, claims), Refusal):
+    if claims.rests_on_unnamed:
+        return Refusal(Reason.ASKS_ABOUT_SETTING, "any object could be the evidence")
+    if isinstance(found := photo.plan(confirm_in_part, claims), Refusal):
         return found
     # What the question is about must stay easy to know, and a blue toilet could pass for a bucket.
     needed = involved(claims, photo.layout.lexicon)
@@ -281,9 +283,9 @@ def _is_idle(edit: Repaint, claims: Claims, layout: Layout) -> bool:
     lexicon, name = layout.lexicon, edit.objects[0].name
     if claims.colour_words is None or {edit.old, edit.new} & set(map(basic_colour, claims.colour_words)):
         return False
-    if "object" in claims.names or (
-        claims.ask is Ask.IDENTITY and claims.kind in (None, "object") and claims.colour_words
-    ):
+    if claims.rests_on_unnamed or "object" in claims.names:
+        return False
+    if claims.ask is Ask.IDENTITY and claims.kind in (None, "object") and claims.colour_words:
         return False
     worn = "person" in lexicon.hosts_of(name)
     if name not in involved(claims, lexicon):
@@ -297,7 +299,8 @@ def _is_idle(edit: Repaint, claims: Claims, layout: Layout) -> bool:
             "girl",
         }
         clothed = any(lexicon.is_a(one, "clothing") for one in claims.names)
-        described = claims.needs_looks and lexicon.may_be(claims.target.name, "person")
+        subjects = claims.names if claims.ask is Ask.OTHER else [claims.target.name]
+        described = claims.needs_looks and any(lexicon.may_be(one, "person") for one in subjects)
         return not (worn and (roles or clothed or described))
     narrower = any(
         one != name and one in lexicon.related(name) - lexicon.kinds_of(name) for one in claims.names

@@ -24,7 +24,14 @@ from perturb.edits.shared.edit import (
 )
 from perturb.edits.shared.grounding import confirm, ground, hosts, involved
 from perturb.edits.shared.inspector import Check, Inspector
-from perturb.edits.shared.sites import Site, every_instance, find_site, is_held
+from perturb.edits.shared.sites import (
+    Site,
+    broadest_found,
+    counted_instances,
+    every_instance,
+    find_site,
+    is_held,
+)
 from perturb.imaging.shapes import grown, share_covered
 from perturb.language.claims import Ask, Claims
 from perturb.vision.layout import Layout
@@ -145,6 +152,8 @@ def _variants(removals: list[Removal], photo: PhotoContext) -> list[Variant]:
 
 def plan_background_removals(claims: Claims, layout: Layout, limits: Limits) -> list[Removal] | Refusal:
     """One removal for each object that has nothing to do with the question, and touches nothing that has."""
+    if claims.rests_on_unnamed:
+        return Refusal(Reason.ASKS_ABOUT_SETTING, "any object could be the evidence")
     if isinstance(found := confirm(claims, layout, limits), Refusal):
         return found
     related = involved(claims, layout.lexicon)
@@ -173,6 +182,8 @@ def together(first: Site, rest: list[Site], layout: Layout, limits: Limits) -> S
 
 def plan_foreground_removals(claims: Claims, layout: Layout, limits: Limits) -> list[Removal] | Refusal:
     """Existence turns to "no", a count drops by one, and anything else about the object loses its answer."""
+    if claims.ask is Ask.OTHER:
+        return Refusal(Reason.UNKNOWN_FORM)
     if not claims.target_is_present or claims.points_at_target or claims.options:
         return Refusal(Reason.NO_NEW_LABEL)
     if claims.ask is Ask.COUNT:
@@ -190,7 +201,7 @@ def plan_foreground_removals(claims: Claims, layout: Layout, limits: Limits) -> 
         name = claims.kind or name
     if claims.ask in (Ask.ATTRIBUTE, Ask.RELATION) and (claims.yes_or_no or not claims.target.definite):
         return Refusal(Reason.NO_NEW_LABEL, '"no" would be a fair answer too')
-    targets = every_instance(_broadest_found(name, layout), layout)
+    targets = every_instance(broadest_found(name, layout), layout)
     if isinstance(targets, Refusal):
         return targets
     if alike := set(layout.resembling(targets[0].name)) - set(targets):
@@ -211,13 +222,13 @@ def plan_foreground_removals(claims: Claims, layout: Layout, limits: Limits) -> 
 
 
 def _one_fewer(claims: Claims, layout: Layout, limits: Limits) -> list[Removal] | Refusal:
-    counted = every_instance(claims.target.name, layout)
+    counted = counted_instances(claims, layout)
     if isinstance(counted, Refusal):
         return counted
-    if layout.may_have_more(counted[0].name):
-        return Refusal(Reason.UNMARKED_INSTANCE, counted[0].name)
     if len(counted) != claims.count or any(instance.crowd for instance in counted):
         return Refusal(Reason.OBJECTS_CONTRADICT, f"{len(counted)} found")
+    if not claims.witnessed and layout.may_have_more(counted[0].name):
+        return Refusal(Reason.UNMARKED_INSTANCE, counted[0].name)
     if min(map(layout.share, counted)) < limits.min_area / 2:
         return Refusal(Reason.TOO_SMALL)
     others = ground(claims.others, claims, layout)
@@ -240,8 +251,3 @@ def _overlap(one: Instance, other: Instance, layout: Layout) -> bool:
     if other not in layout.touching(one):
         return False
     return one.name != "person" or share_covered(layout.hull(other), layout.mask(one)) > _BRUSHING
-
-
-def _broadest_found(name: str, layout: Layout) -> str:
-    """To be rid of "the man" is to remove every person."""
-    return next((i.name for i in layout.matching(name) if layout.lexicon.is_a(name, i.name)), name)

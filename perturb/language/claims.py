@@ -59,7 +59,9 @@ class Claims:
     `kind`, `colours`, `options` and `places` constrain a new answer.
     A reader that leaves out `needs_looks` or `needs_surroundings` allows no object swap, or no scene swap.
     One that leaves out `needs_others` allows no removal: an unnamed object could be the evidence.
+    A `witnessed` answer was given by somebody who saw the photo, and not worked out from its masks.
     A `bound` answer is held, worn or ridden by a named thing, so that no newcomer could be it.
+    An `open_ended` question asks for a thing of any kind, so that a newcomer could be a second answer.
     `disputed` is a word that makes the answer a matter of opinion, or one of several right ones.
     `colour_words` are all those in the question and its answer; without them nothing is recoloured.
     A question is `handed` when a mirror could change its answer, or make it hard to see.
@@ -82,7 +84,9 @@ class Claims:
     needs_looks: bool = True
     needs_surroundings: bool = True
     needs_others: bool = True
+    witnessed: bool = False
     bound: bool = False
+    open_ended: bool = False
     disputed: str | None = None
     colour_ask: ColourAsk | None = None
     colour_words: frozenset[str] | None = None
@@ -91,6 +95,17 @@ class Claims:
     @property
     def target_is_present(self) -> bool:
         return not (self.count == 0 or (self.ask is Ask.EXISTENCE and self.denied))
+
+    @property
+    def rests_on_unnamed(self) -> bool:
+        """Whether any object could be the evidence, or be the "it" that is asked about."""
+        return self.needs_others or (self.points_at_target and self.ask is Ask.OTHER)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether an added object of any class could be a right answer too."""
+        of_any_kind = self.ask is Ask.IDENTITY and self.kind in (None, "object")
+        return (self.open_ended or of_any_kind) and not self.bound
 
     @property
     def present(self) -> tuple[Mention, ...]:

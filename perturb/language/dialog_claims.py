@@ -1,25 +1,16 @@
-"""What a caption and each round of a dialog claim about the photo. What is not understood is refused."""
+"""What a caption and each round of a dialog claim about the photo."""
 
 import re
 from dataclasses import dataclass, replace
 
 from perturb.core.records import Turn
-from perturb.core.rejects import Reason, Refusal
-from perturb.language.claims import Claims, Mention, Reader
-from perturb.language.dialog_wording import caption_clauses, is_ambient, plain_answer, plain_question
-from perturb.language.lexicon import Lexicon
-from perturb.language.tokens import NUMBERS, Role, Tokenizer
+from perturb.core.rejects import Refusal
+from perturb.language.claims import ANYTHING, Ask, Claims, Reader
 
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|that|those)\b")
-_ABOUT_LOOKS = re.compile(
-    r"what (?:colou?r|shape|material) (?:is|are) (?:it|that|they)|(?:is it|are they) (?P<looks>.+)"
-)
-_HOW_MANY = re.compile(r"how many(?: of them)?(?: are there)?")
-_TALLY = re.compile(rf"\b(?:only|all|\d+|{'|'.join(NUMBERS)})\b")
-_PLACE = re.compile(r" (?:in|at|on|inside) (?:an?|the) (?P<place>\w+(?: room)?)$")
-_WEATHER = re.compile(r" on an? (?:sunny|cloudy|clear|overcast) day$")
-_LOOKS = {"color", "size", "shape", "material", "pattern"}
-_ALSO_OF_THE_PICTURE = {"dark", "light", "bright", "colorful", "gray", "grey"}
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|that|those)\b", re.IGNORECASE)
+_FRAME = re.compile(r"^(?:(?:this is |there is |there are )?(?:an? (?:photo|picture|image) of )?)")
+_SEVERAL = re.compile(r"\b(?:a (?:group|couple|bunch|herd|pair) of|several|a few)\b")
+_NEXT_THING = re.compile(r"(?: ?,(?: and)?| and) (?=(?:an?|some|the|\d+|one|two|three|four|five) )")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,87 +18,46 @@ class Statement:
     """A caption or a round. When it is `vague`, its words may be about any thing mentioned so far."""
 
     claims: tuple[Claims, ...] = ()
-    about_setting: bool = False
     vague: bool = False
 
-    @property
-    def subject(self) -> Mention | None:
-        """What a pronoun in the next round most likely means."""
-        return self.claims[0].target if self.claims and self.claims[0].target_is_present else None
-
-
-class DialogReader:
-    def __init__(self, lexicon: Lexicon, reader: Reader) -> None:
-        self._lexicon, self._reader = lexicon, reader
-        self._tokenizer = Tokenizer(lexicon)
-
-    def caption(self, text: str) -> Statement | Refusal:
-        if not text.strip():
-            return Statement()
-        found, about_setting = [], False
-        for whole in caption_clauses(text):
-            clause = _WEATHER.sub("", whole)
-            place = _PLACE.search(clause)
-            furnishings = self._furnishings(place["place"]) if place else frozenset()
-            if place and furnishings:
-                clause = clause[: place.start()]
-            claims = self._read(f"is there {clause}", "yes")
-            if isinstance(claims, Refusal):
-                return claims
-            found.append(replace(claims, maybe=claims.maybe | furnishings))
-            about_setting = about_setting or clause != whole or self._leaves_object_unsaid(clause)
-        # In "a dog and a cat sleeping", the last words may be said of every thing.
-        shared = len(found) > 1 and (found[-1].needs_looks or found[-1].located)
-        return Statement(tuple(found), about_setting, vague=shared)
-
-    def round(self, turn: Turn, subject: Mention | None) -> Statement | Refusal:
-        """`subject` is that of the statement before."""
-        question = plain_question(turn.question)
-        answer = plain_answer(turn.answer, question)
-        if is_ambient(question, answer):
-            return Statement(about_setting=True)
-        resolved = self._resolved(question, subject) if subject else question
-        claims = self._read(resolved, answer)
-        if isinstance(claims, Refusal):
-            return claims
-        return Statement((claims,), vague=resolved != question or bool(_PRONOUN.search(question)))
-
-    def _read(self, question: str, answer: str) -> Claims | Refusal:
-        claims = self._reader.read(question, answer)
-        if isinstance(claims, Claims) and "object" in claims.names:
-            return Refusal(Reason.UNKNOWN_FORM, "any thing in the photo could be meant")
-        if isinstance(claims, Claims) and claims.denied and _TALLY.search(question):
-            return Refusal(Reason.UNKNOWN_FORM, "there may be fewer or more")
-        return claims
-
-    def _resolved(self, question: str, subject: Mention) -> str:
-        """A wrong guess at the referent does no harm, since every thing mentioned so far is kept as it is.
-
-        So only questions that could be about the whole picture stay unresolved.
-        """
-        if _HOW_MANY.fullmatch(question):
-            return f"how many {self._lexicon.spoken(subject.name, plural=True)} are there"
-        asked = _ABOUT_LOOKS.fullmatch(question)
-        if not asked or not all(map(self._is_of_things, filter(None, (asked["looks"] or "").split(" or ")))):
-            return question
-        return _PRONOUN.sub(f"the {self._lexicon.spoken(subject.name, plural=subject.plural)}", question, 1)
-
-    def _is_of_things(self, word: str) -> bool:
-        attributes = self._lexicon.entries.attributes
-        return word not in _ALSO_OF_THE_PICTURE and any(word in attributes.get(kind, ()) for kind in _LOOKS)
-
-    def _furnishings(self, place: str) -> frozenset[str]:
-        """The things that make a place what it is. Empty when the words name no known place."""
-        roles = [token.role for token in self._tokenizer.tokens(place)]
-        return self._lexicon.likely_in_scene(place) if roles == [Role.SETTING] else frozenset()
-
-    def _leaves_object_unsaid(self, clause: str) -> bool:
-        """ "A giraffe eating" hangs on leaves that nobody named."""
-        tokens = self._tokenizer.tokens(clause)
-        following = [token.role for token in tokens[1:]]
-        return any(
-            token.role is Role.VERB
-            and "contact" in token.groups
-            and after in (None, Role.RELATION, Role.POSITION)
-            for token, after in zip(tokens, [*following, None], strict=False)
+    def as_history(self) -> "Statement":
+        """An earlier answer need only stay true, so a newcomer may be a second one, unless it denied any."""
+        return replace(
+            self, claims=tuple(replace(one, bound=one.bound or not one.denied) for one in self.claims)
         )
+
+
+def read_caption(text: str, reader: Reader) -> Statement | Refusal:
+    """Thing by thing where it only lists them, since each can then be swapped. Otherwise as a whole."""
+    if not text.strip():
+        return Statement()
+    clauses = [reader.read(f"is there {clause}", "yes") for clause in caption_clauses(text)]
+    listed = [one for one in clauses if isinstance(one, Claims) and one.ask is Ask.EXISTENCE]
+    if len(listed) == len(clauses):
+        # In "a dog and a cat sleeping", the last words may be said of every thing.
+        shared = len(listed) > 1 and (listed[-1].needs_looks or listed[-1].located)
+        return Statement(tuple(map(_widened, listed)), vague=shared)
+    whole = reader.read("", text)
+    return whole if isinstance(whole, Refusal) else Statement((_widened(whole),))
+
+
+def read_round(turn: Turn, reader: Reader, *, has_subject: bool) -> Statement | Refusal:
+    """Once the dialog `has_subject`, "it" is one of the things mentioned so far, and they are all kept."""
+    if isinstance(claims := reader.read(turn.question, turn.answer), Refusal):
+        return claims
+    points = claims.points_at_target and claims.ask is Ask.OTHER
+    if points and has_subject:
+        claims = replace(claims, points_at_target=False)
+    about_a_thing = claims.ask is not Ask.OTHER and bool(_PRONOUN.search(turn.question))
+    return Statement((_widened(claims),), vague=points or about_a_thing)
+
+
+def caption_clauses(caption: str) -> list[str]:
+    """Each thing that the caption lists, with what it says of it: "a dog sitting on a couch"."""
+    text = _SEVERAL.sub("some", _FRAME.sub("", " ".join(caption.lower().strip(" .").split())))
+    return [re.sub(r" (?:that |which |who )?(?:is|are) ", " ", part) for part in _NEXT_THING.split(text)]
+
+
+def _widened(claims: Claims) -> Claims:
+    """In chat, "any other things?" takes in people and animals."""
+    return replace(claims, maybe=claims.maybe | ANYTHING) if "object" in claims.names else claims

@@ -8,6 +8,7 @@ from functools import cached_property
 from pydantic import BaseModel, PositiveFloat
 
 from perturb.core.hashing import digest
+from perturb.language.claims import SCENE
 from perturb.language.programs.vocabulary import Vocabulary
 from perturb.language.sections import Groups, inverted
 
@@ -21,6 +22,7 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     covers: Groups = {}
     plurals: dict[str, str] = {}
     uncountable: list[str] = []
+    groups: list[str] = []
     labels: dict[str, str] = {}
     detected: list[str] = []
     alike: list[list[str]] = []
@@ -47,6 +49,9 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     notions: list[str] = []
     portions: list[str] = []
     anything: list[str] = []
+    plenty: list[str] = []
+    of_places: list[str] = []
+    ambience: list[str] = []
     minor: list[str] = []
     fillers: list[str] = []
     pictures: list[str] = []
@@ -78,6 +83,7 @@ class Lexicon:
         self.entries, self._load_gqa = entries, load_gqa
         self.digest = digest(entries.model_dump())
         self.detected = tuple(sorted(set(entries.detected)))
+        self.judgements = frozenset(entries.judgements)
         self.nouns = self._index_nouns()
         self._below = {name: _reachable(name, entries.kinds) for name in entries.kinds}
         self._above = inverted(self._below)
@@ -143,7 +149,7 @@ class Lexicon:
         return self._hosts.get(name, frozenset())
 
     def is_scenery(self, name: str) -> bool:
-        return self.is_a(name, *self.entries.scenery)
+        return name == SCENE or self.is_a(name, *self.entries.scenery)
 
     def is_support(self, name: str) -> bool:
         return self.is_a(name, *self.entries.supports)
@@ -153,11 +159,13 @@ class Lexicon:
         return self.is_a(name, *self.detected)
 
     def stands_alone(self, name: str) -> bool:
-        """Whether it is an object that can have its own mask: no scenery, part or broad kind."""
-        if name in self.detected:
-            return True
+        """Whether it is an object that can have its own mask: no scenery, part, broad kind or new word."""
+        if name in self.detected or name not in self.nouns:
+            return name in self.detected
         covered = any(self.may_be(name, detected) for detected in self.detected)
-        return not (covered or self.is_scenery(name) or self.hosts_of(name))
+        # A tomato need not be on a pizza.
+        is_part = bool(self.hosts_of(name)) and not self.is_a(name, "object")
+        return not (covered or self.is_scenery(name) or is_part)
 
     def natural_colours(self, name: str) -> list[str]:
         """Those of the narrowest kind that has any. Empty for a thing that comes in any colour."""

@@ -1,6 +1,8 @@
 """The parts that a recipe names: the lexicon, the planner and the models."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from perturb.core.settings import DetectorSettings, Recipe
 from perturb.language.lexicon_files import load_lexicon
@@ -13,6 +15,9 @@ from perturb.planning.rows import Planner
 from perturb.vision.cache import load_detector, load_segmenter
 from perturb.vision.detection import Detector, Segmenter
 from perturb.vision.detectors.paired import Paired
+
+if TYPE_CHECKING:
+    from perturb.vision.word_likeness import WordLikeness
 
 _PLANNERS: dict[str, type[Planner]] = {
     "claims": ClaimsPlanner,
@@ -39,6 +44,15 @@ class Components:
     @cached_property
     def segmenter(self) -> Segmenter:
         return load_segmenter(self.recipe.segmenter, self.recipe.compute)
+
+    def classes_like(self, noun: str, classes: Sequence[str]) -> frozenset[str]:
+        return self._words.alike(noun, classes) if self._words else frozenset(classes)
+
+    @cached_property
+    def _words(self) -> "WordLikeness | None":
+        from perturb.vision.word_likeness import WordLikeness
+
+        return WordLikeness(self.recipe.word_model) if self.recipe.word_model else None
 
     @cached_property
     def planner(self) -> Planner:

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import islice, takewhile
 from typing import get_args
 
 from perturb.banks.bank import Bank
 from perturb.core.errors import BadPhotoError
-from perturb.core.records import Expect, Photo
+from perturb.core.records import Expect, Photo, Question
 from perturb.core.registry import MASKERS
 from perturb.core.rejects import Reason, Reject
 from perturb.core.settings import InpainterSettings, Recipe
+from perturb.core.splits import is_control
 from perturb.edits.shared.canvas import Canvas, Picture, PlainFill
 from perturb.edits.shared.edit import Edit, PhotoContext
 from perturb.edits.shared.inspector import Check, Inspector
@@ -32,6 +34,8 @@ from perturb.store.folder import Folder
 from perturb.store.schema import Row
 from perturb.vision.details import SeenDetails
 from perturb.vision.inpainters.remove import Filled, Inpainter, load_inpainter, remove
+
+_SECOND_TRIES = 8
 
 
 @dataclass
@@ -75,7 +79,8 @@ class PhotoBuilder(Components):
         with result.timing("plan"):
             own = recipe.seed, photo.id, loaded.sha256, layout.size_wh, looks.is_greyscale(image)
             picker = Picker(self.bank, recipe.variants, *own, fitted=planner.checked)
-            context = PhotoContext(layout, picker, recipe, SeenDetails(image, layout, lambda: self.segmenter))
+            details = SeenDetails(image, layout, lambda: self.segmenter, self.classes_like)
+            context = PhotoContext(layout, picker, recipe, details)
             plans = list(dict.fromkeys(planner.plan(photo, context)))
         has_scenes = bool(recipe.inputs.scenes) or any(map(picker.is_lent, self.bank.scenes))
         result.rejects = [with_true_reason(plan, has_scenes) for plan in plans if isinstance(plan, Reject)]
@@ -88,7 +93,11 @@ class PhotoBuilder(Components):
         writer = RowWriter.of(photo, loaded.sha256, recipe)
         planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
         canvas = Canvas(image, layout, self.bank, fill)
-        _finish(self._render(planned, canvas, writer, result), image, recipe, writer, result)
+        passed = self._render(planned, canvas, writer, result)
+        for question in photo.questions:
+            tries = planner.second_tries(question, photo, context)
+            passed |= self._try_again(question, tries, passed, canvas, writer, result)
+        _finish(passed, image, recipe, writer, result)
         for spare in () if _changes_an_answer(result) else planner.spares(photo, context):
             if spare and spare[0].question.id not in {row.source_id for row in result.rows}:
                 _finish(self._render(spare, canvas, writer, result), image, recipe, writer, result)
@@ -98,6 +107,32 @@ class PhotoBuilder(Components):
         asked = {question.id: question for question in photo.questions}
         result.rejects = [r.about(asked[r.source_id]) if r.source_id in asked else r for r in result.rejects]
         return result
+
+    def _try_again(
+        self,
+        question: Question,
+        tries: Iterable[list[PlannedRow]],
+        passed: dict[PlannedRow, Row],
+        canvas: Canvas,
+        writer: RowWriter,
+        result: PhotoResult,
+    ) -> dict[PlannedRow, Row]:
+        """The first spare edit that passes, if it gives the question something that it lacks."""
+        own = [row for row in passed if row.question == question and not is_control(row.split)]
+        if any(row.label.expect is Expect.CHANGED for row in own):
+            return {}
+        is_served = any(row.label.expect is Expect.SAME and not row.edit.effect.mirrors for row in own)
+        wanted = takewhile(lambda rows: not is_served or rows[0].label.expect is Expect.CHANGED, tries)
+        rejects = list(result.rejects)
+        for rows in islice(wanted, _SECOND_TRIES):
+            made = self._render(rows, canvas, writer, result)
+            if rows[0] in made:
+                result.rejects = [
+                    r for r in rejects if (r.source_id, r.split) != (question.id, rows[0].split)
+                ]
+                return made
+        result.rejects = rejects
+        return {}
 
     def _inpainter(self, plain: PlainFill | None) -> Inpainter:
         if plain:

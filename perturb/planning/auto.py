@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from perturb.core.records import Photo
+from perturb.core.records import Photo, Question
 from perturb.core.rejects import Reject
 from perturb.core.settings import Recipe
 from perturb.edits.shared.edit import PhotoContext
@@ -26,6 +26,11 @@ class AutoPlanner(Planner):
 
     def plan(self, photo: Photo, context: PhotoContext) -> Iterator[PlannedRow | Reject]:
         return self._planner(photo).plan(photo, context)
+
+    def second_tries(
+        self, question: Question, photo: Photo, context: PhotoContext
+    ) -> Iterable[list[PlannedRow]]:
+        return self._planner(photo).second_tries(question, photo, context)
 
     def spares(self, photo: Photo, context: PhotoContext) -> Iterable[list[PlannedRow]]:
         return self._planner(photo).spares(photo, context)

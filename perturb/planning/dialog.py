@@ -6,14 +6,17 @@ from functools import partial
 
 from perturb.core.errors import InputError
 from perturb.core.records import Expect, Photo, Question, Turn
-from perturb.core.registry import EDITS, READERS
+from perturb.core.registry import EDITS
 from perturb.core.rejects import Reason, Refusal, Reject
 from perturb.core.settings import Recipe
 from perturb.edits.shared.edit import Edit, PhotoContext
 from perturb.edits.shared.grounding import contradiction
-from perturb.language.claims import Ask, Claims, Mention
-from perturb.language.dialog_claims import DialogReader, Statement
+from perturb.language.claims import SCENE, Ask, Claims, Mention
+from perturb.language.dialog_claims import Statement, read_caption, read_round
 from perturb.language.lexicon import Lexicon
+from perturb.language.reading import PhotoReader
+from perturb.planning.disputes import refused_word
+from perturb.planning.resolving import resolved
 from perturb.planning.rows import (
     PlannedRow,
     Planner,
@@ -21,6 +24,7 @@ from perturb.planning.rows import (
     perturbation,
     plan_split,
     plan_unread,
+    spare_rows,
     target_class,
     with_new_label,
 )
@@ -53,18 +57,19 @@ def check_dialog_recipe(recipe: Recipe, photos: Sequence[Photo]) -> None:
 class DialogPlanner(Planner):
     def __init__(self, recipe: Recipe, lexicon: Lexicon) -> None:
         super().__init__(recipe, lexicon)
-        self._reader = DialogReader(lexicon, READERS[recipe.reader](lexicon))
+        self._reader = PhotoReader(recipe.reader, lexicon)
 
     def wanted(self, photo: Photo) -> frozenset[str]:
-        understood = [said for said in map(self.statements, photo.questions) if not isinstance(said, Refusal)]
-        claims = [one for said in understood for one in _claims(said)]
+        dialogs = (self.statements(question, photo) for question in photo.questions)
+        claims = [one for said in dialogs if not isinstance(said, Refusal) for one in _claims(said)]
         return self._searched_for(claims) if claims or self._asks_for_sides(photo) else frozenset()
 
     def plan(self, photo: Photo, context: PhotoContext) -> Iterator[PlannedRow | Reject]:
         for question in photo.questions:
-            said = self.statements(question)
+            said = _resolved(self.statements(question, photo), context)
             if isinstance(said, Refusal):
-                change = partial(_change_unread, question, self._earlier(question), context)
+                earlier = _resolved(self._earlier(question, photo), context)
+                change = partial(_change_unread, question, earlier, context)
                 yield from plan_unread(question, said, photo.id, self.recipe.splits, change)
                 continue
             for split in self.recipe.splits:
@@ -74,22 +79,42 @@ class DialogPlanner(Planner):
                 else:
                     yield from rows
 
-    def statements(self, question: Question) -> list[Statement] | Refusal:
+    def second_tries(
+        self, question: Question, photo: Photo, context: PhotoContext
+    ) -> Iterator[list[PlannedRow]]:
+        said = _resolved(self.statements(question, photo), context)
+        if isinstance(said, Refusal) or refused_word(question, said[-1].claims[0], context):
+            return
+        for rows in spare_rows(question, _as_one(said), self.recipe.splits, context):
+            if not isinstance(allowed := _unopposed(rows, said, rows[0].split, context), Refusal):
+                yield _described(allowed, said, context)
+
+    def statements(self, question: Question, photo: Photo) -> list[Statement] | Refusal:
         """The caption, the earlier rounds and this one."""
-        if isinstance(earlier := self._earlier(question), Refusal):
+        if isinstance(earlier := self._earlier(question, photo), Refusal):
             return earlier
-        last = self._reader.round(Turn(question.text, question.answer), earlier[-1].subject)
+        last = self._round(Turn(question.text, question.answer), earlier, photo)
         return last if isinstance(last, Refusal) else [*earlier, last]
 
-    def _earlier(self, question: Question) -> list[Statement] | Refusal:
+    def _earlier(self, question: Question, photo: Photo) -> list[Statement] | Refusal:
         said: list[Statement] = []
-        read = self._reader.caption(question.caption or "")
+        read = read_caption(question.caption or "", self._reader.of(photo))
         for turn in question.history:
             if isinstance(read, Refusal):
                 break
             said.append(read)
-            read = self._reader.round(turn, read.subject)
+            read = self._round(turn, said, photo)
         return _in_context(read, len(said)) if isinstance(read, Refusal) else [*said, read]
+
+    def _round(self, turn: Turn, earlier: list[Statement], photo: Photo) -> Statement | Refusal:
+        has_subject = any(not self.lexicon.is_scenery(one.name) for one in _present(earlier))
+        return read_round(turn, self._reader.of(photo), has_subject=has_subject)
+
+
+def _resolved(said: list[Statement] | Refusal, photo: PhotoContext) -> list[Statement] | Refusal:
+    if isinstance(said, Refusal):
+        return said
+    return [replace(one, claims=tuple(resolved(claims, photo) for claims in one.claims)) for one in said]
 
 
 def _plan_round(
@@ -97,17 +122,22 @@ def _plan_round(
 ) -> list[PlannedRow] | Refusal:
     changing = _changing(question, said, split, photo) if perturbation(split).changes_answers else []
     keeping = [] if changing else _keeping(question, said, split, photo)
-    if isinstance(keeping, Refusal):
-        return keeping
-    own = said[-1].claims
-    about, ask = (target_class(own[0], photo.layout), own[0].ask.value) if own else (None, "setting")
-    return [replace(row, target_class=about, question_type=ask) for row in (*changing, *keeping)]
+    return keeping if isinstance(keeping, Refusal) else _described([*changing, *keeping], said, photo)
+
+
+def _described(rows: list[PlannedRow], said: list[Statement], photo: PhotoContext) -> list[PlannedRow]:
+    """By what this round asks, and not by the whole dialog."""
+    own = said[-1].claims[0]
+    return [
+        replace(row, target_class=target_class(own, photo.layout), question_type=own.ask.value)
+        for row in rows
+    ]
 
 
 def _changing(question: Question, said: list[Statement], split: str, photo: PhotoContext) -> list[PlannedRow]:
     """The rows in which this round has another answer, while all that was said before it stays true."""
     *earlier, last = said
-    if len(last.claims) != 1 or last.vague or contradiction(last.claims[0], photo.layout):
+    if last.vague or contradiction(last.claims[0], photo.layout):
         return []  # A pronoun's subject is only a guess.
     rows = plan_split(split, question, last.claims[0], photo)
     return [] if isinstance(rows, Refusal) else _changed_only_now(rows, earlier, _present(said), photo)
@@ -125,7 +155,11 @@ def _changed_only_now(
     rows: list[PlannedRow], earlier: list[Statement], named: tuple[Mention, ...], photo: PhotoContext
 ) -> list[PlannedRow]:
     return with_new_label(
-        [row for row in rows if not any(_objection(one, named, row.edit, photo) for one in earlier)]
+        [
+            row
+            for row in rows
+            if not any(_objection(one.as_history(), named, row.edit, photo) for one in earlier)
+        ]
     )
 
 
@@ -133,15 +167,22 @@ def _keeping(
     question: Question, said: list[Statement], split: str, photo: PhotoContext
 ) -> list[PlannedRow] | Refusal:
     """Edits are proposed for the dialog as a whole, and then each statement may strike them out."""
+    if disputed := refused_word(question, said[-1].claims[0], photo):
+        return Refusal(Reason.DISPUTED_ANSWER, disputed)
     proposal = _about_target(said) if perturbation(split).edits_target else _as_one(said)
-    rows = proposal if isinstance(proposal, Refusal) else plan_split(split, question, proposal, photo)
-    if isinstance(rows, Refusal):
-        return rows
+    rows = plan_split(split, question, proposal, photo)
+    return rows if isinstance(rows, Refusal) else _unopposed(rows, said, split, photo)
+
+
+def _unopposed(
+    rows: list[PlannedRow], said: list[Statement], split: str, photo: PhotoContext
+) -> list[PlannedRow] | Refusal:
     rows = [row for row in rows if row.label.expect is Expect.SAME and not row.reworded]
     if not any(row.split == split for row in rows):
         return Refusal(Reason.CONTEXT_IN_DOUBT)
     for index, statement in enumerate(said):
         named = _present(said[: index + 1])
+        statement = statement if index == len(said) - 1 else statement.as_history()
         objections = [_objection(statement, named, row.edit, photo) for row in rows]
         rows = [row for row, objection in zip(rows, objections, strict=True) if objection is None]
         if not any(row.split == split for row in rows):
@@ -154,8 +195,6 @@ def _objection(
     statement: Statement, named: tuple[Mention, ...], edit: Edit, photo: PhotoContext
 ) -> Refusal | None:
     """`named` are the things said so far to be there: "the shirt" is that of the caption's man."""
-    if statement.about_setting and not edit.effect.keeps_setting:
-        return Refusal(Reason.ASKS_ABOUT_SETTING)
     if statement.vague and not edit.effect.keeps_looks:
         return Refusal(Reason.NEEDS_OLD_LOOKS)
     for claims in statement.claims:
@@ -165,26 +204,24 @@ def _objection(
     return None
 
 
-def _as_one(said: list[Statement]) -> Claims | Refusal:
+def _as_one(said: list[Statement]) -> Claims:
     """One claim that depends on every thing that the dialog does."""
-    if not (present := _present(said)):
-        return Refusal(Reason.MENTION_NOT_FOUND, "the dialog names nothing that is there")
+    present = _present(said) or (Mention(SCENE),)
     names = frozenset(name for claims in _claims(said) for name in claims.names)
     return Claims(
-        ask=Ask.RELATION,
+        ask=Ask.OTHER,
         target=present[0],
         others=present[1:],
         maybe=names,
         needs_surroundings=False,
+        needs_others=False,
         colour_words=frozenset(word for claims in _claims(said) for word in claims.colour_words or ()),
         handed=False,
     )
 
 
-def _about_target(said: list[Statement]) -> Claims | Refusal:
+def _about_target(said: list[Statement]) -> Claims:
     """This round's claim, with the colours that the dialog gives its target and the things around it."""
-    if not said[-1].claims:
-        return Refusal(Reason.ASKS_ABOUT_SETTING)
     own = said[-1].claims[0]
     name = own.target.name
     colours = frozenset(c for claims in _claims(said) if claims.target.name == name for c in claims.colours)
@@ -196,7 +233,8 @@ def _claims(said: list[Statement]) -> list[Claims]:
 
 
 def _present(said: list[Statement]) -> tuple[Mention, ...]:
-    return tuple(dict.fromkeys(mention for claims in _claims(said) for mention in claims.present))
+    mentions = (mention for claims in _claims(said) for mention in claims.present)
+    return tuple(dict.fromkeys(mention for mention in mentions if mention.name != SCENE))
 
 
 def _in_context(refusal: Refusal, index: int) -> Refusal:

@@ -4,18 +4,21 @@ from perturb.core.records import Question, are_votes
 from perturb.edits.shared.edit import PhotoContext
 from perturb.imaging.colours import basic_colour
 from perturb.language.claims import Claims
-from perturb.replies.words import normalise
+
+
+def refused_word(question: Question, claims: Claims, photo: PhotoContext) -> str | None:
+    """The disputed word, where the recipe keeps no such answer as a label."""
+    refuses = photo.recipe.limits.disputed_answers == "refuse"
+    return disputed_word(question, claims, photo) if refuses else None
 
 
 def disputed_word(question: Question, claims: Claims, photo: PhotoContext) -> str | None:
     """A mood, a gaze, a place or an in-between colour, where neither votes nor pixels back the answer."""
     if are_votes(question.answers, question.voted):
         return None
-    entries = photo.layout.lexicon.entries
-    words = set(normalise(f"{question.text} {question.answer}").split())
-    if judged := words.intersection(entries.judgements):
-        return min(judged)
-    between = (claims.colour_words or frozenset()).intersection(entries.between_colours)
+    if claims.disputed:
+        return claims.disputed
+    between = (claims.colour_words or frozenset()).intersection(photo.layout.lexicon.entries.between_colours)
     return next((word for word in sorted(between) if not _is_borne_out(word, claims, photo)), None)
 
 

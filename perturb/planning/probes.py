@@ -18,7 +18,14 @@ from perturb.vision.layout import Layout
 _SUBJECTS = 2
 _MOST_COUNTED = 5
 _FACED_AREA = 0.03  # A sliver at the frame is not counted, whatever the detector sees in it.
-_claims = partial(Claims, needs_looks=False, needs_surroundings=False, colour_words=frozenset(), handed=False)
+_claims = partial(
+    Claims,
+    needs_looks=False,
+    needs_surroundings=False,
+    needs_others=False,
+    colour_words=frozenset(),
+    handed=False,
+)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from perturb.core.rejects import Reason, Refusal, Reject
 from perturb.core.settings import Recipe
 from perturb.core.splits import is_control
 from perturb.edits.shared.edit import Edit, Label, Perturbation, PhotoContext, Variant
-from perturb.language.claims import Claims
+from perturb.language.claims import SCENE, Claims
 from perturb.language.lexicon import Lexicon
 from perturb.language.sides import has_side
 from perturb.vision.layout import Layout
@@ -79,6 +79,12 @@ class Planner(ABC):
     @abstractmethod
     def plan(self, photo: Photo, context: PhotoContext) -> Iterator[PlannedRow | Reject]: ...
 
+    def second_tries(
+        self, question: Question, photo: Photo, context: PhotoContext
+    ) -> Iterable[list[PlannedRow]]:
+        """Poorer edits of an asked question, each with its control. New answers come first."""
+        return ()
+
     def spares(self, photo: Photo, context: PhotoContext) -> Iterable[list[PlannedRow]]:
         """More probes, each with its rows, for a photo on which no answer could be changed."""
         return ()
@@ -100,6 +106,14 @@ def plan_split(
 ) -> list[PlannedRow] | Refusal:
     variants = perturbation(split).plan_words(question, claims, photo) or Refusal(Reason.NO_NEW_LABEL)
     return variants if isinstance(variants, Refusal) else as_rows(split, variants, question, claims, photo)
+
+
+def spare_rows(
+    question: Question, claims: Claims, splits: Sequence[str], photo: PhotoContext
+) -> Iterator[list[PlannedRow]]:
+    for split in splits:
+        for variant in perturbation(split).spares(claims, photo):
+            yield as_rows(split, [variant], question, claims, photo)
 
 
 def from_words(question: Question, photo: PhotoContext, split: str) -> list[PlannedRow]:
@@ -143,8 +157,10 @@ def as_rows(
     return rows
 
 
-def target_class(claims: Claims, layout: Layout) -> str:
+def target_class(claims: Claims, layout: Layout) -> str | None:
     """The class in the photo that the question's word stands for: `person` for "man"."""
+    if claims.target.name == SCENE:
+        return None
     found = layout.matching(claims.target.name)
     return max(found, key=layout.share).name if found else claims.target.name
 

@@ -1,6 +1,6 @@
 """What only a closer look at a photo tells: colours, clothes, further outlines and free surfaces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -64,12 +64,26 @@ class Details:
     def sky(self, layout: Layout) -> Mask:
         return np.zeros(layout.grid_wh[::-1], np.bool_)
 
+    def is_plain(self, box: Box) -> bool:
+        """Whether the box shows one even surface, and so no thing that anybody could ask about."""
+        return True
+
+    def classes_like(self, noun: str, classes: Sequence[str]) -> frozenset[str]:
+        """Those that a noun which the lexicon lacks could stand for. With nothing to tell by, all."""
+        return frozenset(classes)
+
 
 class SeenDetails(Details):
     """Each detail is worked out when a plan first asks, since most are slow and never needed."""
 
-    def __init__(self, image: Rgb, layout: Layout, segmenter: Callable[[], Segmenter]) -> None:
-        self._image, self._layout, self._segmenter = image, layout, segmenter
+    def __init__(
+        self,
+        image: Rgb,
+        layout: Layout,
+        segmenter: Callable[[], Segmenter],
+        alike: Callable[[str, Sequence[str]], frozenset[str]] | None = None,
+    ) -> None:
+        self._image, self._layout, self._segmenter, self._alike = image, layout, segmenter, alike
         self._colouring = cache(
             lambda instance: colours.colouring(image, instance_mask(instance, layout.size_wh))
         )
@@ -123,6 +137,12 @@ class SeenDetails(Details):
 
     def sky(self, layout: Layout) -> Mask:
         return self._surfaces.sky
+
+    def is_plain(self, box: Box) -> bool:
+        return self._surfaces.is_even(self._layout.mask(Instance("", "", box)))
+
+    def classes_like(self, noun: str, classes: Sequence[str]) -> frozenset[str]:
+        return self._alike(noun, classes) if self._alike else frozenset(classes)
 
     @cached_property
     def _skin(self) -> Mask:

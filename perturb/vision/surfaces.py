@@ -18,6 +18,7 @@ _MIN_SAMPLE = 40
 _MIN_AGREEMENT = 0.5
 _SMOOTH = 2.5
 _MIN_SKY = 0.06
+_MIN_EVEN = 0.85
 
 
 class Surfaces:
@@ -46,6 +47,12 @@ class Surfaces:
         top[:2] = True
         sky = _joined_to(open_air, top)
         return sky if sky.mean() >= _MIN_SKY else np.zeros_like(sky)
+
+    def is_even(self, region: Mask) -> bool:
+        looks = self._looks[region]
+        return bool(
+            (np.linalg.norm(looks - np.median(looks, axis=0), axis=1) < _SAME_LOOK).mean() >= _MIN_EVEN
+        )
 
     def _under(self, instance: Instance) -> Mask | None:
         mask = self._layout.mask(instance)

@@ -6,13 +6,15 @@ from perturb.core.records import ImageRef, Photo, Question, Turn
 from perturb.core.rejects import Reason
 from perturb.edits import PhotoContext
 from perturb.edits.shared.picker import UnlimitedPicker
-from perturb.language.dialog_wording import caption_clauses, plain_answer, plain_question
+from perturb.language.dialog_claims import caption_clauses
+from perturb.language.grammar.typed import plain_answer, plain_question
 from perturb.planning.dialog import DialogPlanner, check_dialog_recipe
 from perturb.planning.rows import PlannedRow
 from tests.toys import layout
 
 DOG, CAT = ("dog", (10, 20, 110, 110)), ("cat", (190, 20, 290, 110))
 BOTTLE, OVEN = ("bottle", (30, 150, 80, 220)), ("microwave", (200, 150, 270, 220))
+BUS = ("bus", (200, 130, 310, 220))
 ASKED = ("is there a dog", "yes")
 
 
@@ -51,6 +53,9 @@ def removed(rows):
         ("a dog", [("any other animals", "yes, there are")], {"bottle"}),
         ("a dog", [("how many bottles", "1 bottle"), ("is it sunny", "yep")], {"cat"}),
         ("a dog", [("can you see a bottle", "yes"), ("what color is it", "green")], {"cat"}),
+        ("a dog", [("is it big", "yes, like the cat")], {"bottle"}),
+        ("a dog", [("how old is it", "i can't tell, maybe 2")], {"cat", "bottle"}),
+        ("a wet dog stands still and waves its tail", [("any people", "not that i see")], {"cat", "bottle"}),
     ],
 )
 def test_only_what_nobody_mentioned_is_removed(caption, history, gone):
@@ -83,12 +88,16 @@ def test_a_new_scene_keeps_all_that_was_mentioned():
         ("robustness", "a dog", [("is it sunny", "yes")], "round 1: asks_about_setting"),
         ("robustness", "a dog", [("are there other dogs", "yes")], "round 1: unmarked_instance"),
         ("robustness", "a dog", [("is there a horse", "no"), ("are there trees", "no")], "round 2: no_scene"),
-        ("background_removal", "a dog and a moggy", [], "caption: unknown_word"),
-        ("background_removal", "a dog", [("is it big", "yes, like the cat")], "round 1: unknown_word"),
-        ("background_removal", "a dog", [("is it big", "i can't tell")], "round 1: unknown_word"),
-        ("background_removal", "a dog", [("is it colorful", "yes")], "round 1: unknown_form"),
-        ("background_removal", "a dog", [("any other objects", "yes")], "round 1: unknown_form"),
-        ("background_removal", "a dog", [("is there only 1 dog", "no")], "round 1: unknown_form"),
+        ("background_removal", "a dog and a moggy", [], ""),
+        ("background_removal", "a dog that is moulting", [], "caption: unknown_word"),
+        ("background_removal", "a dog", [("is it moulting", "yes")], "round 1: unknown_word"),
+        ("background_removal", "a dog", [("is the room cluttered", "yes")], ""),
+        ("background_removal", "a dog", [("why is it here", "to eat")], "round 1: asks_about_setting"),
+        ("background_removal", "a dog", [("any other objects", "yes")], ""),
+        ("robustness", "a dog", [("is there only 1 dog", "no")], "round 1: asks_about_setting"),
+        ("insertion", "a dog", [("is there anything else", "no")], ""),
+        ("insertion", "a dog", [("what is near it", "nothing")], ""),
+        ("recolour", "a dog", [("is it colorful", "yes")], ""),
         ("generalizability", "a sleeping dog", [], "caption: "),
         ("generalizability", "a dog and a cat sleeping", [], "caption: needs_old_looks"),
         ("generalizability", "a cat looking at a dog", [], "caption: needs_old_looks"),
@@ -98,8 +107,9 @@ def test_a_new_scene_keeps_all_that_was_mentioned():
     ],
 )
 def test_a_round_is_refused_when_what_came_before_is_in_doubt(split, caption, history, detail):
-    assert isinstance(planned(split, "a dog", ASKED), list)
-    reject = planned(split, caption, *history, ASKED)
+    objects = (DOG, BUS) if split in ("insertion", "recolour") else (DOG, CAT, BOTTLE)
+    assert isinstance(planned(split, "a dog", ASKED, objects=objects), list)
+    reject = planned(split, caption, *history, ASKED, objects=objects)
     assert not isinstance(reject, list)
     if detail:
         assert reject.reason is Reason.CONTEXT_IN_DOUBT and reject.detail.startswith(detail)
@@ -148,9 +158,6 @@ def test_a_caption_is_cut_between_things_and_not_between_colours():
 def test_dialogs_and_their_recipe_go_together(recipe, overrides, photo, message):
     with pytest.raises(InputError, match=message):
         check_dialog_recipe(load_recipe(recipe, overrides), [photo])
-
-
-BUS = ("bus", (200, 130, 310, 220))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def is_among(thing, names):
 
 
 def is_whole(claims):
-    return True
+    return claims.ask is not Ask.OTHER
 
 
 def asks_rightly(claims, right):
@@ -32,21 +32,25 @@ def names_all(claims, right):
 
 
 def allows_removal(claims):
-    return "object" not in claims.names
+    return not (claims.rests_on_unnamed or "object" in claims.names)
 
 
 def allows_newcomer(claims):
-    is_open = claims.ask is Ask.IDENTITY and claims.kind in (None, "object")
-    return not ("object" in claims.names or claims.points_at_target or is_open)
+    return not ("object" in claims.names or claims.points_at_target or claims.is_open)
 
 
 # Of the readings that pass the first test, how many there are at least, and how many of them may be wrong.
 MEASURES = {
-    "things": (lambda claims: True, names_all, 86, 0),
-    "ask and target": (is_whole, asks_rightly, 86, 6),
-    "removal": (allows_removal, lambda _, right: right["may_remove"], 83, 0),
-    "newcomer": (allows_newcomer, lambda _, right: right["may_add"], 65, 0),
-    "scene": (lambda claims: not claims.needs_surroundings, lambda _, right: right["may_swap_scene"], 75, 12),
+    "things": (lambda claims: True, names_all, 300, 5),
+    "ask and target": (is_whole, asks_rightly, 163, 9),
+    "removal": (allows_removal, lambda _, right: right["may_remove"], 218, 7),
+    "newcomer": (allows_newcomer, lambda _, right: right["may_add"], 254, 9),
+    "scene": (
+        lambda claims: not claims.needs_surroundings,
+        lambda _, right: right["may_swap_scene"],
+        145,
+        14,
+    ),
 }
 
 

@@ -3,11 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from perturb.core.rejects import Refusal
-from perturb.language.claims import Claims
+from perturb.language.claims import Ask, Claims
+from perturb.language.grammar import forms
+from perturb.language.grammar.sentence import read_sentence
+from perturb.language.grammar.tokens import Tokenizer
+from perturb.language.grammar.typed import plain_question
 from perturb.language.lexicon_files import load_lexicon
 from perturb.language.readers.rules import RuleReader
 
-read = RuleReader(load_lexicon()).read
+LEXICON = load_lexicon()
+TOKENIZER, read = Tokenizer(LEXICON), RuleReader(LEXICON).read
 
 
 @pytest.mark.parametrize(
@@ -23,6 +28,14 @@ read = RuleReader(load_lexicon()).read
         ("Do you see a plane in this photo?", "no", "existence", "airplane", []),
         ("Is the woman holding the umbrella?", "no", "relation", "woman", ["umbrella"]),
         ("Where is the cat?", "on bed", "relation", "cat", ["bed"]),
+        ("Is the coffee cup full?", "no", "attribute", "cup", []),
+        ("How many pictures are on the wall?", "3", "count", "picture", ["wall"]),
+        ("Is this a boat?", "yes", "existence", "boat", []),
+        ("Are these zebras?", "yes", "existence", "zebra", []),
+        ("Does this cat have stripes?", "yes", "relation", "cat", ["stripe"]),
+        ("What type of sandwich is this?", "grilled", "attribute", "sandwich", []),
+        ("Is there a dog in the room?", "no", "existence", "dog", []),
+        ("How many quokkas are there?", "2", "count", "quokka", []),
     ],
 )
 def test_what_is_asked_and_mentioned(text, answer, ask, target, others):
@@ -31,25 +44,111 @@ def test_what_is_asked_and_mentioned(text, answer, ask, target, others):
 
 
 @pytest.mark.parametrize(
+    ("typed", "said", "text", "answer"),
+    [
+        ("Whats next to the sofa", "It's a cat.", "What is next to the sofa?", "a cat"),
+        ("HOW MANY DOGS", "There are 2 dogs", "How many dogs?", "2"),
+        ("Count the dogs.", "two", "How many dogs?", "two"),
+        ("any dogs?", "No, there aren\u2019t.", "Is there any dogs?", "no"),
+        ("Tell me the color of the bus.", "Red", "What is the color of the bus?", "red"),
+        ("Is this a picture of a cat", "Yep", "Is this a cat?", "yes"),
+    ],
+)
+def test_typing_as_it_comes(typed, said, text, answer):
+    assert read(typed, said) == read(text, answer)
+    assert read(text, answer).ask is not Ask.OTHER
+
+
+@pytest.mark.parametrize(
     ("text", "answer", "reason"),
     [
-        ("What room is this?", "kitchen", "asks_about_setting"),
-        ("Is the dog alone?", "yes", "asks_about_setting"),
-        ("What brand is the phone?", "apple", "asks_about_text"),
-        ("Why is the dog wet?", "rain", "unknown_word"),
-        ("Which animal is not a dog?", "cat", "unknown_word"),
-        ("Isn't there a dog?", "yes", "unknown_word"),
-        ("What animal is this?", "quokka", "unknown_word"),
-        ("What animal is this?", "book", "unknown_form"),
-        ("Is that a dog?", "no", "unknown_form"),
-        ("What color is the cat bed?", "red", "unknown_form"),
-        ("How many dogs are there?", "red", "unknown_form"),
+        ("Is the dog moulting?", "yes", "unknown_word"),
+        ("\u00bfCu\u00e1ntos perros hay en la foto?", "dos", "unknown_word"),
+        ("Wie viele Hunde", "2", "unknown_word"),
         ("Is there a dog?", "?", "unknown_form"),
+        ("Is the dog " + "sitting " * 100, "yes", "unknown_form"),
         ("", "", "unknown_form"),
     ],
 )
 def test_refusals(text, answer, reason):
     assert read(text, answer).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "present", "maybe"),
+    [
+        ("Which animal is not a dog?", "cat", {"animal", "cat"}, {"dog"}),
+        ("Isn't there a dog?", "yes", {"scene"}, {"dog"}),
+        ("Is that a dog?", "no", {"scene"}, {"dog"}),
+        ("What color is the cat bed?", "red", {"cat bed"}, set()),
+        ("What color is the horse trailer?", "red", {"trailer"}, {"horse"}),
+        ("How many slices of pizza are there?", "3", {"pizza"}, set()),
+        ("How many dogs are there?", "red", {"dog"}, set()),
+        ("What brand is the phone?", "apple", {"phone"}, {"apple"}),
+        ("What sport is this?", "tennis", {"scene"}, {"tennis racket", "person"}),
+        ("Is the dog alone?", "yes", {"dog"}, {"person", "animal"}),
+        ("Is the table empty?", "no", {"dining table"}, {"object", "person", "animal"}),
+        ("What animal is this?", "quokka", {"animal", "quokka"}, set()),
+        ("", "a man rides a horse past two cows", {"man", "horse", "cow"}, set()),
+    ],
+)
+def test_what_is_there_and_what_else_matters(text, answer, present, maybe):
+    claims = read(text, answer)
+    assert {one.name for one in claims.present} == present
+    assert maybe <= claims.maybe
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("Isn't there a dog?", "no"),
+        ("Is there no dog?", "yes"),
+        ("How many dogs are not asleep?", "2"),
+        ("How many dogs could sit on the couch?", "2"),
+        ("How many people own a dog?", "1"),
+        ("How many slices of pizza are there?", "1"),
+        ("How many toy elephants are there?", "1"),
+        ("What color is the top of the bus?", "red"),
+        ("Is there a dog or a cat?", "yes"),
+        ("What is the dog wearing on the bed?", "red"),
+    ],
+)
+def test_a_sentence_that_only_looks_like_a_known_form_changes_no_answer(text, answer):
+    assert read(text, answer).ask is Ask.OTHER
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "rests_on_unnamed", "is_open", "disputed"),
+    [
+        ("Is the coffee cup full?", "yes", False, False, None),
+        ("What color is the kitchen table?", "white", False, False, None),
+        ("What color is the little girl's hat?", "white", False, False, None),
+        ("What is the boy holding?", "kite", False, False, None),
+        ("What is near the boy?", "kite", False, True, None),
+        ("What room is this?", "kitchen", True, False, None),
+        ("Is it ripe?", "yes", True, False, None),
+        ("Is the street crowded?", "yes", True, False, "crowded"),
+        ("Why is the dog wet?", "rain", True, False, "why"),
+        ("Is this a big dog?", "yes", False, False, "big"),
+        ("Is the cat waiting?", "yes", True, False, None),
+        ("Is the cat wet?", "I can't tell", False, False, "not tell"),
+        ("How many birds?", "14", False, False, "many"),
+    ],
+)
+def test_what_an_answer_rests_on(text, answer, rests_on_unnamed, is_open, disputed):
+    claims = read(text, answer)
+    assert (claims.rests_on_unnamed, claims.is_open, claims.disputed) == (rests_on_unnamed, is_open, disputed)
+    assert "object" not in claims.names
+
+
+TABLES = [table for table in vars(forms).values() if isinstance(table, tuple)]
+
+
+@pytest.mark.parametrize(
+    ("form", "example"), [(form, example) for table in TABLES for form in table for example in form.examples]
+)
+def test_each_form_reads_its_own_examples(form, example):
+    assert form.match(read_sentence(TOKENIZER.tokens(plain_question(example)), LEXICON))
 
 
 @pytest.mark.parametrize(
@@ -78,6 +177,7 @@ def test_constraints_on_a_new_answer():
 
 WORDS = (
     "what who where is are there the a his 's of or and on dog men hat orange color how many 2 holding shown"
+    " not this it empty kitchen top quokka could only say"
 )
 
 

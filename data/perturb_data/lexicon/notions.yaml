@@ -49,6 +49,7 @@ portions: [
 
 # Other abstract nouns.
 notions: [
+  kind, sort, choice, majority, period, description, profile, combination, wording, gaming, video,
   direction, way, position, stance, pose, posture, gesture, style, fashion, design, architecture, scheme,
   color scheme, tone, tint, hue, accent, texture, finish, form, formation, arrangement, layout, setup, plan, size,
   length, width, depth, height, altitude, level, story, distance, space, gap, range, amount, quantity, percentage,
@@ -82,11 +83,6 @@ judgements: [
   father, son, daughter, brother, sister, sibling, twin, husband, wife, grandmother, grandfather, grandparent,
   teenager, student, tourist, commuter, beginner, hipster, celebrity, predator, herbivore, carnivore, junk food,
   leftovers]
-
-# Nouns that make any object in the photo matter.
-anything: [
-  anything, something, everything, nothing, stuff, clutter, mess, litter, junk, debris, decor, theme, belongings,
-  possession, supply, goods, content, kit, subject, obstacle, hazard]
 
 # The things that are the evidence for a word, although the question does not name them.
 implies:
@@ -145,17 +141,6 @@ implies:
   market: [food, bottle, person]
   supermarket: [food, bottle, person]
   grocery store: [food, bottle, person]
-  shop: [object, person]
-  store: [object, person]
-  business: [object, person]
-  mall: [object, person]
-  establishment: [object, person]
-  museum: [object, person]
-  sale: [object, person]
-  shopping: [object, person]
-  factory: [object, person]
-  warehouse: [object, person]
-  workshop: [object, person]
   hospital: [bed, person, device]
   salon: [person, chair, scissors, hair drier, sink]
   gym: [person, equipment, seat]
@@ -164,18 +149,6 @@ implies:
   ballpark: [person, equipment, seat]
   theater: [person, equipment, seat]
   # Places outside.
-  place: [object, person, animal]
-  location: [object, person, animal]
-  area: [object, person, animal]
-  setting: [object, person, animal]
-  environment: [object, person, animal]
-  surroundings: [object, person, animal]
-  scene: [object, person, animal]
-  facility: [object, person, animal]
-  venue: [object, person, animal]
-  site: [object, person, animal]
-  property: [object, person, animal]
-  zone: [object, person, animal]
   habitat: [animal]
   zoo: [animal]
   wild: [animal]
@@ -393,13 +366,6 @@ implies:
   catch: [person, dog, equipment]
   throw: [person, dog, equipment]
   swing: [person, dog, equipment]
-  activity: [object, person, animal]
-  event: [object, person, animal]
-  occasion: [object, person, animal]
-  hobby: [object, person, animal]
-  action: [object, person, animal]
-  work: [object, person, animal]
-  entertainment: [object, person, animal]
   party: [person, food, tableware, bottle, toy, decoration, potted plant]
   birthday: [person, food, tableware, bottle, toy, decoration, potted plant]
   celebration: [person, food, tableware, bottle, toy, decoration, potted plant]
@@ -436,13 +402,6 @@ implies:
   bbq: [food, tableware, bottle, dining table]
   buffet: [food, tableware, bottle, dining table]
   # States of the whole picture.
-  empty: [object, person, animal]
-  full: [object, person, animal]
-  clean: [object, person, animal]
-  dirty: [object, person, animal]
-  messy: [object, person, animal]
-  tidy: [object, person, animal]
-  real: [object, person, animal]
   furnished: [furniture, appliance]
   unfurnished: [furniture, appliance]
   spacious: [furniture, appliance]

@@ -121,7 +121,7 @@ kinds:
   sign: [stop sign, street sign, billboard, road sign, traffic sign, parking sign, speed limit sign, one way sign,
     yield sign, warning sign, neon sign, exit sign, scoreboard, plaque, signage, chalkboard, whiteboard,
     bulletin board]
-  decoration: [painting, poster, statue, banner, art, artwork, drawing, picture frame, sculpture, figurine, ornament,
+  decoration: [picture, painting, poster, statue, banner, art, artwork, drawing, picture frame, sculpture, figurine, ornament,
     wreath, garland, centerpiece, christmas tree, knick knack]
   plant: [potted plant, flower, cactus, fern, succulent, bamboo, vine, ivy, weed]
   flower: [rose, tulip, daisy, dandelion, sunflower, lily, carnation, orchid, daffodil, poppy, bouquet, blossom,
@@ -331,6 +331,9 @@ kinds:
   finger: [thumb]
 
 synonyms:
+  fence: [fencing]
+  carpet: [carpeting]
+  picture: [photo, photograph]
   object: [thing, item]
   person: [human, someone, somebody, anyone, anybody]
   man: [guy, gentleman]
@@ -470,6 +473,9 @@ plurals:
 
 # Classes that cannot follow "a" or "how many".
 uncountable: [broccoli, skis, scissors]
+
+# Words for several of a class. Two of them are not two masks.
+groups: [crowd, family, couple, team, audience, crew, gang, staff, police, herd, flock]
 
 # Dataset labels, matched with their case, that do not mean what the same word means in a question.
 labels:

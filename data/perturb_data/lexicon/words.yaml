@@ -1,4 +1,4 @@
-# Every word that is not a noun. docs/lexicon.md explains each section.
+# The commonest words that are neither things nor verbs. docs/lexicon.md explains each section.
 
 attributes:
   color: [white, black, red, blue, green, yellow, brown, orange, pink, purple, gray, grey, silver, gold, tan, beige,
@@ -12,58 +12,25 @@ attributes:
   gender: [male, female]
   state: [open, opened, closed, shut, "on", "off", up, down, lit, turned on, turned off, awake, asleep, bald, barefoot,
     happy, sad, unhappy, angry, wet, dry, ripe, peeled, cooked, raw, cut, sliced, broken, tilted, shorn, tied,
-    rusty, shirtless, electric, transparent, opaque, furry, fluffy]
+    rusty, shirtless, clean, dirty, empty, full, electric, transparent, opaque, furry, fluffy]
 
 # How a question names each type of attribute.
 attribute_types:
   color: [color, colors, colour, colours, colored]
   material: [material, materials, made of, made from, made out of]
-  pattern: [pattern, print]
-  shape: [shape]
-  gender: [gender, sex]
-
-verbs:
-  # Seen on the body itself.
-  pose: [standing, sitting, seated, lying, laying, laying down, lying down, sitting down, standing up, sleeping,
-    smiling, laughing, yawning, crying, kneeling]
-  # Says no more of a lifeless thing than that it is there.
-  resting: [resting, placed, located, parked, sitting, lying, laying, standing]
-  wearing: [wearing, wear, wears, worn]
-  # Seen when both things are kept.
-  contact: [holding, hold, holds, carrying, riding, eating, drinking, touching, cutting, using, pulling, petting,
-    hugging, reading, leaning, covering, playing with, talking on]
-  # Told from the surroundings too.
-  action: [doing, playing, flying, running, walking, jumping, moving, driving, looking, watching, facing,
-    throwing, catching, hitting, swinging, hanging, grazing, swimming, skiing, surfing, skateboarding, skating,
-    snowboarding, falling, pointing, feeding, talking, smoking, landing, floating, mounted, attached]
-
-# Things that an activity needs, although the question does not name them.
-implies:
-  skiing: [skis]
-  surfing: [surfboard]
-  skateboarding: [skateboard]
-  skating: [skateboard]
-  snowboarding: [snowboard]
-  eating: [food, tableware]
-  feeding: [food]
-  drinking: [cup, bottle, wine glass]
-  reading: [book]
-  talking: [phone, person]
-  driving: [vehicle]
-  riding: [vehicle, horse]
-  playing: [equipment, device, person, toy]
-  throwing: [equipment]
-  catching: [equipment]
-  hitting: [equipment]
-  swinging: [equipment]
-  flying: [kite]
+  pattern: [pattern, patterns, print]
+  shape: [shape, shapes]
+  gender: [gender, genders, sex]
 
 relations:
   # Still true when another object takes the place.
   beside: [next to, beside, near, by, close to, to the left of, to the right of, left of, right of, on the left of,
     on the right of, behind, in front of, above, below, between, surrounded by]
   upon: ["on", on top of, atop, in, inside, inside of]
-  other: [under, underneath, beneath, over, around, against, at, with, from, to, into, through, across, along]
+  other: [under, underneath, beneath, over, around, against, at, with, from, to, into, through, across, along,
+    for, about, like, "off", up, down, out, out of, off of, onto, upon, toward, towards, among, amongst, amid, within,
+    past, beyond, alongside, outside, outside of, away from, across from, in between, before, after, during, per, via,
+    throughout, thru, since, until, according to, based on, next, in back of, in the middle of, in the center of]
 
 positions: [on the left, on the right, to the left, to the right, on the far left, on the far right,
   to the far left, to the far right, in the middle, in the center, in the foreground, in the background,
@@ -71,7 +38,7 @@ positions: [on the left, on the right, to the left, to the right, on the far lef
 
 comparisons: [same, different, farthest, furthest, farthest back, closest, nearest, closer, tallest, taller,
   biggest, bigger, largest, larger, smallest, smaller, highest, higher, lowest, than, all, both, most, other,
-  each, only, first, second, last, left, right, front, middle]
+  each, every, each other, only, first, second, last, left, right, front, middle, back, top, bottom, whole, much, lots of, a lot of]
 
 # Words that make a question about the place or the whole picture.
 setting: [room, rooms, kitchen, bathroom, bedroom, living room, restroom, office, restaurant, shop, store, business,
@@ -79,15 +46,36 @@ setting: [room, rooms, kitchen, bathroom, bedroom, living room, restroom, office
   school, forest, desert, wild, place, location, area, setting, environment, habitat, indoors, outdoors, indoor,
   outdoor, weather, season, day, night, daytime, nighttime, morning, evening, afternoon, time of day, sunny, cloudy,
   overcast, raining, rain, snowing, windy, cold, warm, hot, winter, summer, spring, fall, sun, shade, shadow,
-  reflection, sport, game, event, activity, occasion, party, holiday, meal, breakfast, lunch, dinner, empty, full,
-  crowded, busy, alone, clean, dirty, messy, tidy, picture, pictures, photo, photos, image, images, photograph,
-  scene, taken, taking, took, photographer, real, professional]
+  reflection, sport, game, event, activity, occasion, party, holiday, meal, breakfast, lunch, dinner,
+  photographer, real, professional]
+
+# The light, the weather and the film, which no object makes.
+ambience: [sunny, cloudy, overcast, sun, day, night, daytime, nighttime, day time, night time, daylight, time of day,
+  indoor, indoors, outdoor, outdoors, weather, in color, in colour]
+
+# Words whose answer the coming or going of any object could change.
+anything: [anything, something, everything, nothing, stuff, empty, bare, clean, tidy, neat, orderly, uncluttered,
+  deserted, vacant, unoccupied, unfurnished, undecorated, normal, abnormal, unusual, odd, strange, weird, appropriate,
+  inappropriate, missing, miss, lack, clutter, litter, junk, debris, belongings, possession, obstacle, hazard, real]
+
+# Words for which any object may be the evidence, though one more changes nothing.
+plenty: [full, filled, half full, safe, unsafe, dangerous, hazardous, risky, sanitary, unsanitary, hygienic,
+  vegetarian, vegan, complete, incomplete, festive, safely, neatly, spacious, cramped, crowded, busy, congested,
+  packed, populated, cluttered, messy, untidy, organized, organised, disorganized, sloppy, sparse, furnished,
+  decorated, stocked, littered, everywhere, crowd, arrange, organize, organise, decorate, furnish, scatter, occupy,
+  populate, remove, happen, occur, take place, abandon, mess, decor, theme, supply, goods, content, kit, subject,
+  shop, store, business, mall, establishment, museum, sale, shopping, factory, warehouse, workshop, place, location,
+  area, setting, environment, surroundings, scene, facility, venue, site, property, zone, activity, event, occasion,
+  hobby, action, work, entertainment, dirty]
+
+# These two lists hold of the words below only when they are said of a place: a full table, but not a full cup.
+of_places: [empty, full, filled, half full, bare, clean, dirty, messy, neat, decorated, decorate, stocked]
 
 # Places that say where to look, and make no claim of their own.
 whereabouts: [outside, inside]
 
 # Words that make a question about writing.
-text: [brand, logo, say, says, written, writing, printed, word, words, letter, letters, number, numbers, text,
+text: [brand, logo, say, says, written, writing, write, wrote, printed, word, words, letter, letters, number, numbers, text,
   name, names, named, spelled, time, company, airline, sponsor, advertised, advertisement, language, route, team,
   website, title, year, date, read]
 
@@ -107,7 +95,8 @@ between_colours: [brown, orange, pink, purple, gray, grey, silver, gold, tan, be
 # Phrases that add nothing.
 fillers: [here, shown, pictured, depicted, featured, displayed, present, seen, visible, in view, can be seen,
   is shown, are shown, is pictured, are pictured, is depicted, are depicted, is seen, are seen, is visible,
-  are visible, is present, are present, can you see, do you see, can we see, currently, being, total]
+  are visible, is present, are present, can you see, do you see, can we see, currently, being, total, in total,
+  in all, in sight, right now]
 
 # A picture may be named only as the place where something is.
 # "imange" is how POPE spells it in some of its questions.

@@ -164,6 +164,10 @@ class Perturbation(ABC):
         """For an edit that needs the very words. A question that the reader refused has no claims."""
         return self.plan(claims, photo) if claims else None
 
+    def spares(self, claims: Claims, photo: PhotoContext) -> Iterable[Variant]:
+        """Poorer variants, tried in turn on an asked question that has no edit, or no new answer."""
+        return ()
+
     def own_probes(self, photo: PhotoContext) -> Iterable[Probe]:
         """Questions that this edit writes for the photo."""
         return ()

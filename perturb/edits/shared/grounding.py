@@ -1,16 +1,18 @@
 """Finding in a photo the things that a question mentions."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from perturb.core.records import Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
-from perturb.language.claims import Claims, Mention
+from perturb.language.claims import Ask, Claims, Mention
 from perturb.language.lexicon import Lexicon
 from perturb.vision.details import Details
 from perturb.vision.detection import distinct_objects
 from perturb.vision.layout import Layout
+
+_MOST_PICKED_FROM = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +51,47 @@ def ground(mentions: Iterable[Mention], claims: Claims, layout: Layout) -> Groun
 
 def confirm(claims: Claims, layout: Layout, limits: Limits) -> Grounding | Refusal:
     """What the question needs, when the photo bears its answer out well enough to keep that as a label."""
-    found = ground(claims.present, claims, layout)
-    if found.lost:
+    found = confirm_in_part(claims, layout, limits)
+    if isinstance(found, Grounding) and found.lost:
         return Refusal(Reason.MENTION_NOT_FOUND, ", ".join(found.lost))
-    if claims.count and claims.count != len(counted := layout.matching(claims.target.name)):
-        return Refusal(
-            Reason.OBJECTS_CONTRADICT, f"{len(counted)} found"
-        )  # An edit could cover or clone one.
+    if isinstance(found, Grounding) and (claims.count or 0) > len(
+        counted := layout.matching(claims.target.name)
+    ):
+        # An edit could cover or clone one.
+        return Refusal(Reason.OBJECTS_CONTRADICT, f"{len(counted)} found")
+    return found
+
+
+def confirm_in_part(claims: Claims, layout: Layout, limits: Limits) -> Grounding | Refusal:
+    """For an edit that hides nothing. A thing may be `lost`, unless it is one that is seldom missed."""
+    lexicon, found = layout.lexicon, _with_any_host(ground(claims.present, claims, layout), layout)
+    if missed := [name for name in found.lost if name in lexicon.detected or lexicon.is_a(name, "person")]:
+        return Refusal(Reason.MENTION_NOT_FOUND, ", ".join(missed))
+    counted = layout.matching(claims.target.name)
+    if claims.count and counted and not _may_count(claims, counted, lexicon):
+        return Refusal(Reason.OBJECTS_CONTRADICT, f"{len(counted)} found")
     if found.objects and max(map(layout.share, found.objects)) < limits.min_area / 2:
         return Refusal(Reason.TOO_SMALL, claims.target.name)  # People only guess at such a speck.
     return found
+
+
+def _may_count(claims: Claims, counted: Objects, lexicon: Lexicon) -> bool:
+    """ "How many men?" and "How many dogs are asleep?" may leave some out."""
+    narrower = not all(lexicon.is_a(one.name, claims.target.name) for one in counted)
+    picks = claims.ask is Ask.COUNT and (narrower or claims.needs_looks)
+    return claims.count == len(counted) or (picks and (claims.count or 0) < len(counted) <= _MOST_PICKED_FROM)
+
+
+def _with_any_host(found: Grounding, layout: Layout) -> Grounding:
+    """A shirt whose wearer is not named is on one of the photo's people."""
+    bearers = {
+        name: [
+            one for one in layout.instances if layout.lexicon.is_a(one.name, *layout.lexicon.hosts_of(name))
+        ]
+        for name in found.lost
+    }
+    masked = dict.fromkeys([*found.masked, *(one for own in bearers.values() for one in own)])
+    return replace(found, masked=tuple(masked), lost=tuple(name for name in found.lost if not bearers[name]))
 
 
 def involved(claims: Claims, lexicon: Lexicon) -> frozenset[str]:

@@ -195,9 +195,18 @@ class Places:
 class AnyPlaces(Places):
     """For a photo in which nothing tells the scale or the surface: any even patch in its lower part."""
 
+    def __init__(self, photo: PhotoContext, kept: Objects, *, any_class: bool = False) -> None:
+        super().__init__(photo, kept)
+        self._any_class = any_class
+
+    def for_copy(self, instance: Instance) -> Iterator[Place]:
+        x0, y0, x1, y1 = instance.box_xyxy
+        if max(x1 - x0, y1 - y0) >= _ANY_LENGTHS[0] * max(self._layout.size_wh):  # Or it would be blurred.
+            yield from self.for_class(instance.name, (round(x1 - x0), round(y1 - y0)))
+
     def for_class(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
         layout = self._layout
-        if name not in layout.lexicon.entries.anywhere:
+        if not (self._any_class or name in layout.lexicon.entries.anywhere):
             return
         for share, base in product(_ANY_LENGTHS, _ANY_BASES):
             scale = share * max(layout.size_wh) / max(shape_wh)

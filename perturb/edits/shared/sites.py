@@ -9,6 +9,7 @@ from perturb.core.records import Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.imaging.boxes import share_inside
 from perturb.imaging.shapes import cut_by_frame, share_covered, wholeness
+from perturb.language.claims import Claims
 from perturb.vision.layout import Layout
 
 _MAX_INSTANCES = 4
@@ -70,6 +71,28 @@ def every_instance(name: str, layout: Layout) -> Objects | Refusal:
     if not found or any(not layout.lexicon.is_a(instance.name, name) for instance in found):
         return Refusal(Reason.MENTION_NOT_FOUND, name)
     if layout.unmasked(name, 0.0) or not layout.can_find(name):
+        return Refusal(Reason.UNMARKED_INSTANCE, name)
+    return found
+
+
+def broadest_found(name: str, layout: Layout) -> str:
+    """To be rid of "the man" is to remove every person."""
+    return next((i.name for i in layout.matching(name) if layout.lexicon.is_a(name, i.name)), name)
+
+
+def counted_instances(claims: Claims, layout: Layout) -> Objects | Refusal:
+    """The very objects that a count question counts.
+
+    Where a person and the masks agree on the number, the two men are the two people, and a faint sighting
+    of a third is a false alarm.
+    """
+    name, found = claims.target.name, layout.matching(claims.target.name)
+    if not (claims.witnessed and found and len(found) == claims.count):
+        return every_instance(name, layout)
+    if layout.lexicon.is_a(name, *layout.lexicon.entries.groups):
+        return Refusal(Reason.MENTION_NOT_FOUND, name)
+    rivals = (one for one in layout.all_unmasked if one.name in layout.lexicon.related(name))
+    if any(one.score > layout.thresholds.sure for one in rivals):
         return Refusal(Reason.UNMARKED_INSTANCE, name)
     return found
 

@@ -28,7 +28,7 @@ def test_wordings_and_the_side_named_first_vary_apart_from_the_answer(build):
 
 
 def test_all_gives_every_question_an_original_and_the_released_recipes_do_not(build):
-    asked = [("Why is the sky blue?", "physics"), ("Is there a bus?", "yes")]
+    asked = [("Is the bus articulated?", "no"), ("Is there a bus?", "yes")]
     result = build(None, asked)
     assert [row.question for row in edited(result, "original")] == [asked[1][0], asked[0][0]]
     assert [(one.split, one.reason) for one in result.rejects if one.question == asked[0][0]] == [

@@ -1,0 +1,1 @@
+"""How the default reader takes English apart: from typed text to tokens, things, forms and needs."""

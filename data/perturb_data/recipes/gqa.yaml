@@ -5,3 +5,4 @@ splits: [background_removal, foreground_removal]
 probes: false
 variants: {removals: 3}
 gqa: {background: both, large_holes: grey}
+limits: {disputed_answers: refuse}

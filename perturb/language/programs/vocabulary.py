@@ -21,7 +21,9 @@ class GqaEntries(BaseModel, frozen=True, extra="forbid"):
     plurals: dict[str, str] = {}
     anything: list[str] = []
     broad: list[str] = []
+    plentiful: list[str] = []
     lesser_places: list[str] = []
+    plain_types: list[str] = []
     attribute_types: Groups = {}
     attribute_synonyms: list[list[str]] = []
     comparatives: Groups = {}
@@ -29,6 +31,8 @@ class GqaEntries(BaseModel, frozen=True, extra="forbid"):
     converses: list[list[str]] = []
     relation_answers: dict[str, str] = {}
     loose_relations: list[str] = []
+    single_relations: list[str] = []
+    contacts: list[str] = []
     attachments: list[str] = []
 
 
@@ -45,6 +49,9 @@ class Vocabulary:
         self.entries = entries
         self.digest = digest(entries.model_dump())
         self.nouns = frozenset(entries.categories).union(*entries.categories.values(), *entries.synonyms)
+        self.relations = frozenset(entries.loose_relations).union(
+            entries.single_relations, entries.contacts, *entries.relation_synonyms, *entries.converses
+        )
         self._synonyms = _fellows(entries.synonyms)
         self._attribute_synonyms = _fellows(entries.attribute_synonyms)
         self._relation_synonyms = _fellows(entries.relation_synonyms)

@@ -11,6 +11,7 @@ from perturb.edits.shared.placed import plain_side
 from perturb.edits.shared.places import Places
 from perturb.imaging.colours import basic_colour
 from perturb.language import sides
+from perturb.planning.gqa.disputes import outline_of
 from perturb.planning.gqa.evidence import Evidence
 from perturb.sources.programs import RELATIONAL, Op, Step, to_semantic
 
@@ -49,7 +50,7 @@ def plan_new_colour(evidence: Evidence, photo: PhotoContext) -> list[Variant]:
     stated, name = things.vocabulary.values_of(boxed.attributes, "color"), things.lexicon.class_of(boxed.name)
     if len(stated) != 1 or photo.picker.greyscale or not can_paint(name, photo, asked=True):
         return []
-    outlined = photo.details.outlined(replace(boxed, name=name, attributes=(), relations=()))
+    outlined = outline_of(boxed, evidence, photo)
     if not outlined or isinstance(thing := in_stated_colour(name, (outlined,), stated[0], photo), Refusal):
         return []
     variants = []

@@ -26,7 +26,8 @@ def claims_of(evidence: Evidence, layout: Layout) -> Claims | Refusal:
     outlined = {instance.id for instance in layout.instances}
     if lost := [t.name for t in things.all if t.whole.name in classes and t.whole.id not in outlined]:
         return Refusal(Reason.MENTION_NOT_FOUND, lost[0])
-    if unknown := sorted(name for name in classes if lexicon.noun(name) is None):
+    # No scene is searched for what neither lexicon knows, and nothing says what could pass for it.
+    if unknown := sorted(t.name for t in referred if t.stranger and lexicon.noun(t.whole.name) is None):
         return Refusal(Reason.UNKNOWN_WORD, " ".join(unknown))
     grounded = things.holding(evidence.trace.grounded)
     if not grounded or (ask is Ask.EXISTENCE and evidence.trace.answer != "yes"):
@@ -42,6 +43,7 @@ def claims_of(evidence: Evidence, layout: Layout) -> Claims | Refusal:
     # Another object in the target's place keeps only its class and its side.
     survives_swap = (
         itself
+        and lexicon.noun(target.whole.name) is not None
         and last.op in (Op.QUERY, Op.CHOOSE, Op.EXIST, Op.CHOOSE_REL, Op.VERIFY_REL)
         and ask is not Ask.ATTRIBUTE
         and lexicon.class_of(target.name) == target.whole.name
@@ -61,5 +63,6 @@ def claims_of(evidence: Evidence, layout: Layout) -> Claims | Refusal:
         points_at_target=len(program) > 2,
         needs_looks=not survives_swap or len(referred) > len(classes),
         needs_surroundings=False,
+        needs_others=False,
         colour_words=frozenset(things.vocabulary.values_of(words, "color")),
     )

@@ -8,10 +8,11 @@ from perturb.core.rejects import Reason, Refusal
 from perturb.edits.shared.edit import Effect
 from perturb.imaging.boxes import box_area, flipped_box, intersection
 from perturb.language.executor import Trace, run
+from perturb.language.programs.templates import program_for
 from perturb.language.sides import mirrored
 from perturb.planning.gqa.things import Thing, Things
 from perturb.planning.rows import Boxes
-from perturb.sources.programs import SCENE, Program, ProgramError, parse_program
+from perturb.sources.programs import SCENE, Program, ProgramError, parse_program, to_semantic
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Evidence:
             if any(intersection(thing.whole.box_xyxy, one.whole.box_xyxy) for one in meant)
             or any(self.things.lexicon.may_be(thing.whole.name, name) for name in names - {"person"})
         ]
+
+    def objects_at(self, position: int) -> list[Instance]:
+        """Those that fit one step best."""
+        return [self.things.objects[id_] for id_ in self.trace.steps[position].objects]
 
     def without(self, ids: Collection[str]) -> Trace:
         return run(self.program, self.things.graph.without(ids), self.things.vocabulary)
@@ -82,6 +87,8 @@ class Evidence:
 
 def gather_evidence(question: Question, things: Things) -> Evidence | Refusal:
     """A program that does not reproduce GQA's answer cannot be trusted with a new one."""
+    if not question.program and (written := program_for(question.text, things.vocabulary)):
+        question = replace(question, program=tuple(to_semantic(written)))
     try:
         program = parse_program(question.program)
     except ProgramError as error:

@@ -5,6 +5,7 @@ question names has left the photo: every box of it, with nothing of it sighted a
 """
 
 from dataclasses import replace
+from itertools import product
 from typing import get_args
 
 from perturb.core.rejects import Reason, Refusal
@@ -14,21 +15,28 @@ from perturb.edits.shared.canvas import PlainFill
 from perturb.edits.shared.edit import UNANSWERABLE, Label, PhotoContext
 from perturb.edits.shared.sites import Site
 from perturb.imaging.boxes import iou, padded, share_inside
+from perturb.imaging.shapes import share_covered
 from perturb.planning.gqa.background import GraphRemoval, site_of
+from perturb.planning.gqa.doubts import absence_doubt
 from perturb.planning.gqa.evidence import Evidence
+from perturb.planning.gqa.references import boxed, conditions, is_indefinite, is_seen, meets
 from perturb.planning.gqa.things import Thing, Things
-from perturb.sources.programs import Op, Step, name_at
+from perturb.sources.programs import RELATIONAL, Op, Step, name_at
 from perturb.vision.layout import Layout
 
 _MAX_PLAIN_AREA = 0.7
+_MAX_HIDDEN = 0.1
+_NO_IS_FAIR = '"no" would be a fair answer too'
 _BOX_MARGIN = 0.02  # Of the photo's long side: boxes are drawn tight, and often clip a limb.
 
 
 def plan_foreground(evidence: Evidence, photo: PhotoContext) -> list[GraphRemoval] | Refusal:
-    """Existence turns to "no". Any other question loses something that it presumes."""
+    """A "yes" turns to "no" where it can. A question that takes neither loses something that it presumes."""
+    if evidence.trace.answer == "yes":
+        return _turn_to_no(evidence, photo)
+    if evidence.trace.answer == "no":
+        return Refusal(Reason.NO_NEW_LABEL, _NO_IS_FAIR)
     things, layout, recipe = evidence.things, photo.layout, photo.recipe
-    if any(step.op is Op.EXIST for step in evidence.program):
-        return _turn_to_no(evidence, layout, recipe)
     referred = [thing for thing in things.holding(evidence.referred) if not thing.backdrop]
     refusals = []
     for name in dict.fromkeys(step.name for step in evidence.program if _presumes(step)):
@@ -40,37 +48,89 @@ def plan_foreground(evidence: Evidence, photo: PhotoContext) -> list[GraphRemova
             removal = _removal(chosen, evidence, layout, recipe)
             if isinstance(removal, Refusal):
                 refusals.append(removal)
-            elif evidence.without(removal.ids).answer is None:
+            elif evidence.without(removal.ids).answer is None and not _subject_stays(evidence, removal):
                 return [removal]
     return refusals[0] if refusals else Refusal(Reason.NO_NEW_LABEL)
 
 
-def _turn_to_no(evidence: Evidence, layout: Layout, recipe: Recipe) -> list[GraphRemoval] | Refusal:
-    program, things = evidence.program, evidence.things
-    if evidence.trace.answer != "yes":
-        return Refusal(Reason.NO_NEW_LABEL)
+def _turn_to_no(evidence: Evidence, photo: PhotoContext) -> list[GraphRemoval] | Refusal:
+    refusal = Refusal(Reason.NO_NEW_LABEL, _NO_IS_FAIR)
+    for positions in _to_deny(len(evidence.program) - 1, evidence):
+        for whole_class in (True, False):
+            removal = _denial(positions, evidence, photo, whole_class=whole_class)
+            if isinstance(removal, GraphRemoval):
+                return [removal]
+            refusal = removal if whole_class else refusal
+    return refusal
+
+
+def _to_deny(at: int, evidence: Evidence) -> list[list[int]]:
+    """Each list is of steps that, if all find nothing, make this one "no". "Both" needs only one."""
+    step = evidence.program[at]
+    if step.op is Op.EXIST:
+        return [[step.inputs[0]]]
+    if step.op is Op.VERIFY_REL:
+        return [[at]] if is_indefinite(step, evidence) else []
+    if step.op not in (Op.AND, Op.OR):
+        return []
+    first, second = (_to_deny(one, evidence) for one in step.inputs)
+    return [*first, *second] if step.op is Op.AND else [[*a, *b] for a, b in product(first, second)]
+
+
+def _denial(
+    positions: list[int], evidence: Evidence, photo: PhotoContext, *, whole_class: bool
+) -> GraphRemoval | Refusal:
+    """The removal after which none of these steps finds anything."""
+    things, layout, program = evidence.things, photo.layout, evidence.program
+    relating = (at for step in program if step.op in RELATIONAL for at in step.inputs)
+    anchors = things.holding(id_ for at in relating for id_ in evidence.trace.steps[at].objects)
     gone: list[Thing] = []
-    for name in dict.fromkeys(name_at(step, program) for step in program if step.op is Op.EXIST):
-        if things.is_part(name):
-            return Refusal(Reason.OCCLUDED, name)
-        found = _every(name, evidence, layout, may_be_absent=True)
+    for at in positions:
+        found = _sought_by(program[at], evidence, layout, whole_class=whole_class)
         if isinstance(found, Refusal):
             return found
         gone += (thing for thing in found if thing not in gone)
-    removal = _removal(gone, evidence, layout, recipe)
-    if isinstance(removal, Refusal):
+    if isinstance(removal := _removal(gone, evidence, layout, photo.recipe), Refusal):
         return removal
-    # "Is there a cup by the plate?" needs its plate.
-    relating = [step for step in program if step.op is Op.RELATE]
-    anchors = {id_ for step in relating for id_ in evidence.trace.steps[step.inputs[0]].objects}
-    if anchors & removal.ids or evidence.without(removal.ids).answer != "no":
+    for at in positions:
+        if doubt := absence_doubt(program[at], evidence, layout, removal.ids):
+            return doubt
+    # "Is there a cup by the plate?" needs its plate, and a plain fill must not hide it.
+    kept, hole = tuple(thing.whole for thing in anchors), layout.union(removal.edit.site.removed)
+    if any(thing.ids & removal.ids for thing in anchors) or evidence.without(removal.ids).answer != "no":
         return Refusal(Reason.NO_NEW_LABEL)
-    kept = tuple(thing.whole for thing in things.holding(anchors))
-    return [replace(removal, kept=kept, label=Label.changed("no"))]
+    if removal.edit.fill and any(share_covered(layout.mask(one), hole) > _MAX_HIDDEN for one in kept):
+        return Refusal(Reason.KEPT_DAMAGED, "the fill would hide what the question presumes")
+    return replace(removal, kept=kept, label=Label.changed("no"))
+
+
+def _sought_by(step: Step, evidence: Evidence, layout: Layout, *, whole_class: bool) -> list[Thing] | Refusal:
+    """What must go for the step to find nothing. Without `whole_class`, what plainly fails it stays."""
+    things, entries, steps = evidence.things, evidence.things.vocabulary.entries, conditions(step, evidence)
+    name, sought = steps[0].name, things.class_of(steps[0].name)
+    if name in entries.anything or (name in entries.broad and sought not in layout.lexicon.entries.probed):
+        return Refusal(Reason.NO_NEW_LABEL, f"another {name} could be in the photo")
+    found = [
+        one
+        for one in boxed(name, things)
+        if whole_class or all(meets(one, each, evidence) is not False for each in steps)
+    ]
+    if found and things.is_part(name):  # A hat cannot be painted off a head, so it goes with its wearer.
+        return _every(name, evidence, layout) if things.is_worn(name) else Refusal(Reason.OCCLUDED, name)
+    if found and not any(is_seen(one, things, layout, layout.thresholds.possible) for one in found):
+        return Refusal(Reason.UNMARKED_INSTANCE, f"the detector would miss another {sought}")
+    gone = things.holding(one.id for one in found)
+    return Refusal(Reason.TOO_LARGE, name) if any(thing.backdrop for thing in gone) else gone
+
+
+def _subject_stays(evidence: Evidence, removal: GraphRemoval) -> bool:
+    """People still answer "What color is the bus behind the man?" when only the man has gone."""
+    last = evidence.program[-1]
+    named = name_at(last, evidence.program) not in evidence.things.vocabulary.entries.anything
+    return named and last.op is not Op.CHOOSE_REL and not removal.ids.issuperset(evidence.trace.grounded)
 
 
 def _presumes(step: Step) -> bool:
-    """The name in `verify rel` may be indefinite: "is he wearing a hat?" has an answer without one."""
     return step.op in (Op.SELECT, Op.RELATE, Op.CHOOSE_REL)
 
 
@@ -81,9 +141,7 @@ def _sought(name: str, things: Things) -> str | None:
     return sought if lexicon.is_detected(sought) or sought in lexicon.entries.probed else None
 
 
-def _every(
-    name: str, evidence: Evidence, layout: Layout, may_be_absent: bool = False
-) -> list[Thing] | Refusal:
+def _every(name: str, evidence: Evidence, layout: Layout) -> list[Thing] | Refusal:
     """All that is or resembles a `name`, when the detector knows one by sight and sees no other."""
     things, lexicon = evidence.things, layout.lexicon
     if (sought := _sought(name, things)) is None or not layout.can_find(sought):
@@ -105,8 +163,7 @@ def _every(
     sighted = [d for d in layout.detections if d.score >= possible and lexicon.may_be(d.name, sought)]
     if any(all(share_inside(d.box_xyxy, box) < 0.7 for box in boxes) for d in sighted):
         return Refusal(Reason.UNMARKED_INSTANCE, name)
-    recognised = any(iou(d.box_xyxy, box) >= 0.3 for d in sighted for box in boxes)
-    if not recognised and not (may_be_absent and not found):
+    if not any(iou(d.box_xyxy, box) >= 0.3 for d in sighted for box in boxes):
         return Refusal(Reason.UNMARKED_INSTANCE, f"the detector would miss another {sought}")
     return found
 

@@ -11,18 +11,21 @@ from perturb.language.claims import Claims, Mention
 from perturb.planning.gqa.background import GraphRemoval, plan_background, protected
 from perturb.planning.gqa.changes import plan_mirror, plan_new_colour, plan_newcomer
 from perturb.planning.gqa.claims import ask_of, claims_of
+from perturb.planning.gqa.disputes import disputed_word
 from perturb.planning.gqa.doubts import doubt_about
 from perturb.planning.gqa.evidence import Evidence, gather_evidence
 from perturb.planning.gqa.foreground import plan_foreground
 from perturb.planning.gqa.things import Things
+from perturb.planning.gqa.unrelated import plan_other_colour, plan_other_object
 from perturb.planning.rows import PlannedRow, Planner, as_rows, perturbation, plan_split, with_controls
 from perturb.sources.scene_graphs import SceneGraph
 
 _REMOVALS = {str(Split.BACKGROUND_REMOVAL): plan_background, str(Split.FOREGROUND_REMOVAL): plan_foreground}
-_CHANGES: dict[str, Callable[[Evidence, PhotoContext], list[Variant] | Refusal]] = {
-    "mirror": plan_mirror,
-    "recolour": plan_new_colour,
-    "insertion": plan_newcomer,
+# Of a split's rules, the first that has anything to say decides.
+_CHANGES: dict[str, list[Callable[[Evidence, PhotoContext], list[Variant] | Refusal]]] = {
+    "mirror": [plan_mirror],
+    "recolour": [plan_new_colour, plan_other_colour],
+    "insertion": [plan_newcomer, plan_other_object],
 }
 
 
@@ -35,8 +38,14 @@ class ProgramPlanner(Planner):
 
     def wanted(self, photo: Photo) -> frozenset[str]:
         things = self.things(photo, photo.size_wh or (1, 1))
-        usable = any(isinstance(gather_evidence(question, things), Evidence) for question in photo.questions)
-        return frozenset(self.lexicon.detected if usable else ())
+        gathered = (gather_evidence(question, things) for question in photo.questions)
+        usable = [one for one in gathered if isinstance(one, Evidence)]
+        entries = things.vocabulary.entries
+        # The detector's silence counts only for what it was asked about.
+        named = {step.name for one in usable for step in one.program if step.name}
+        named |= {things.objects[id_].name for one in usable for id_ in one.referred}
+        named -= {*entries.anything, *entries.broad}
+        return frozenset({*self.lexicon.detected, *map(things.class_of, named)} if usable else ())
 
     def plan(self, photo: Photo, context: PhotoContext) -> Iterator[PlannedRow | Reject]:
         things = self.things(photo, context.layout.size_wh)
@@ -45,7 +54,7 @@ class ProgramPlanner(Planner):
             if isinstance(evidence, Refusal):
                 yield Reject(question.id, photo.id, None, evidence.reason, evidence.detail)
                 continue
-            doubt = doubt_about(evidence, context.layout, self.recipe.limits)
+            doubt = self._doubt(evidence, context)
             for split in self.recipe.splits:
                 doubted = None if perturbation(split).info.removes_evidence else doubt
                 rows = doubted or _plan(split, evidence, context)
@@ -55,15 +64,22 @@ class ProgramPlanner(Planner):
                     sure = (row for row in rows if not (doubt and is_control(row.split)))
                     yield from (replace(row, original_boxes=evidence.boxes()) for row in sure)
 
+    def _doubt(self, evidence: Evidence, photo: PhotoContext) -> Refusal | None:
+        limits = self.recipe.limits
+        if doubt := doubt_about(evidence, photo.layout, limits):
+            return doubt
+        word = disputed_word(evidence, photo) if limits.disputed_answers == "refuse" else None
+        return Refusal(Reason.DISPUTED_ANSWER, word) if word else None
+
 
 def _plan(split: str, evidence: Evidence, photo: PhotoContext) -> list[PlannedRow] | Refusal:
     if split in _REMOVALS:
         return _on_graph(split, evidence, photo)
-    planned = _CHANGES[split](evidence, photo) if split in _CHANGES else []
+    planned = next(filter(None, (rule(evidence, photo) for rule in _CHANGES.get(split, ()))), None)
+    if planned is None:
+        return _from_claims(split, evidence, photo)
     if isinstance(planned, Refusal):
         return planned
-    if not planned:
-        return _from_claims(split, evidence, photo)
     about = Claims(ask=ask_of(evidence.program), target=Mention(""))
     return [
         replace(row, target_class=_target(evidence), boxes=evidence.boxes_after(row.edit.effect))

@@ -2,57 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from perturb.core.recipes import load_recipe
-from perturb.core.records import GqaQuestion, ImageRef, Photo
-from perturb.edits import PhotoContext
-from perturb.edits.shared.picker import UnlimitedPicker
-from perturb.pipeline.components import Components
-from perturb.pipeline.perceive import known_layout
-from perturb.planning.rows import PlannedRow
-from perturb.sources.scene_graphs import parse_graph
+from perturb.language.lexicon_files import load_lexicon
 from perturb.vision.detection import Detection
-from perturb.vision.layout import Layout
-from tests.graphs import graph, program, thing
-from tests.toys import looked
-
-BACKGROUND, FOREGROUND = "background_removal", "foreground_removal"
-STREET = (
-    thing("man", 10, 40, 40, 110, wearing="1", holding="3"),
-    thing("shirt", 14, 60, 30, 40, "red"),
-    thing("person", 11, 42, 40, 108),
-    thing("umbrella", 40, 20, 30, 40),
-    thing("dog", 90, 110, 40, 30, "brown", to_the_right_of="0"),
-    thing("ear", 92, 110, 8, 8),
-    thing("car", 150, 60, 45, 30, "blue"),
-    thing("street", -5, -5, 210, 210),
-    thing("kite", 220, 10, 20, 20, "red"),
-)
-
-
-def planned(
-    text, answer, things=STREET, recipe="gqa", detections=None, object_ids=(), words=None, **settings
-):
-    """Each split's rows, or its reject's reason."""
-    tools = Components(load_recipe(recipe, {"scene_graphs": "graphs.json", **settings}))
-    question = GqaQuestion(
-        "q", words or text, answer, (answer,), program=tuple(program(text)), object_ids=object_ids
-    )
-    photo = Photo("p", ImageRef("p.jpg"), (question,), parse_graph(graph(*things)).objects, (200, 200))
-    layout = known_layout(photo, (200, 200), tools)
-    layout = Layout(layout.size_wh, layout.instances, tools.lexicon, *looked(detections))
-    found = {}
-    for plan in tools.planner.plan(
-        photo, PhotoContext(layout, UnlimitedPicker(tools.recipe.variants), tools.recipe)
-    ):
-        if isinstance(plan, PlannedRow):
-            found.setdefault(plan.split, []).append(plan)
-        else:
-            found[plan.split] = plan.reason
-    return found
-
-
-def removed(row):
-    return sorted(instance.name for instance in row.edit.site.removed)
+from tests.edits.gqa.planning import BACKGROUND, FOREGROUND, STREET, planned, removed
+from tests.graphs import thing
 
 
 @pytest.mark.parametrize(
@@ -210,3 +163,23 @@ def test_a_side_that_picks_the_subject_is_mirrored_in_the_program_and_the_boxes(
     (row,) = changes("mirror", text, "red", words="What color is the car on the left?")
     assert row.label.answer == "red" and row.boxes.referred == ((135, 120, 195, 160),)
     assert row.reworded.text.endswith("on the right?") and row.reworded.program[1]["argument"] == "right"
+
+
+def test_a_question_keeps_its_answer_while_its_subject_stays():
+    things = (thing("man", 10, 40, 40, 110), thing("wall", 0, 0, 200, 200, "white", behind="0"))
+    found = planned("select: man > relate: wall,behind,s > query: color", "white", things)
+    assert found[FOREGROUND] == "no_new_label"
+
+
+def test_an_unknown_name_allows_a_repaint_elsewhere_but_no_newcomer():
+    things = (*PARKED, thing("gizmo", 90, 10, 40, 40, "round"))
+    (row,) = changes("recolour", "select: gizmo > query: shape", "round", things)
+    assert (row.label.expect, [one.name for one in row.kept]) == ("same", ["gizmo"])
+    assert not changes("insertion", "select: gizmo > query: shape", "round", things)
+
+
+def test_what_a_question_names_is_neither_repainted_nor_added():
+    for split in ("recolour", "insertion"):
+        (row,) = changes(split, "select: animal > query: name", "dog")
+        assert {one.name for one in row.edit.effect.objects} <= {"car"}
+        assert not load_lexicon().is_a(row.edit.effect.adds or "", "animal")

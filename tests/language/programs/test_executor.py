@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from perturb import InputError, execute_program
 from perturb.language.executor import run
+from perturb.language.lexicon_files import load_vocabulary
+from perturb.language.programs.templates import program_for
 from perturb.sources.programs import RELATIONAL, parse_program, to_semantic
 from perturb.sources.scene_graphs import parse_graph
 from tests.graphs import graph, program, thing
@@ -167,3 +169,17 @@ def test_real_answers(gqa):
         assert counts[kind].total() == total
         assert counts[kind]["right"] >= share * total
         assert counts[kind]["wrong"] <= 0.01 * total
+
+
+def test_templates_give_real_questions_gqas_own_steps(gqa):
+    """Run with -s to see the counts. GQA orders some steps otherwise, and has its own synonyms."""
+    vocabulary, counts = load_vocabulary(), Counter()
+
+    def bag(steps):
+        return Counter((one.op, vocabulary.categories_of(one.name), one.values) for one in steps)
+
+    for question in gqa("val_balanced_questions", "testdev_balanced_questions").values():
+        written = program_for(question["question"], vocabulary)
+        counts[written and bag(written) == bag(parse_program(question["semantic"]))] += 1
+    print(f"templates: {counts[True]} right, {counts[False]} other, {counts[None]} unread")
+    assert counts[True] >= 400 and counts[False] <= 0.03 * counts[True]

@@ -182,7 +182,15 @@ gqa:
     - [soda, soft drink]
     - [house, home]
     - [purse, handbag]
-    - [trash can, waste basket]
+    - [trash can, waste basket, trash bin, garbage bin, garbage can]
+    - [motorcycle, motorbike]
+    - [racket, tennis racket, racquet]
+    - [cell phone, cellphone, mobile phone]
+    - [pants, trousers]
+    - [vegetable, veggie]
+    - [refrigerator, fridge]
+    - [donut, doughnut]
+    - [child, kid]
     - [device, gadget]
   plurals: {children: child, computer mice: computer mouse, feet: foot, geese: goose, people: person, teeth: tooth}
   anything: [_, this, it, object, place]
@@ -191,6 +199,8 @@ gqa:
     device, drink, fast food, fixture, food, fruit, furniture, instrument, light fixture, meal, meat,
     office supplies, sauce, seafood, sporting equipment, tableware, thing, toiletries, tool, topping, toy, utensil,
     vegetable, vehicle, weapon]
+  # Whoever has one of these has several, and a graph boxes few of them.
+  plentiful: [clothing, clothes, accessory, topping]
   # These are found within other places, and name the scene only when nothing else does.
   lesser_places: [display, dock, garden, hallway, lawn, path, pavement, pen, restroom, road, roadside, shore,
     sidewalk, stage, store, street, walkway]

@@ -65,6 +65,8 @@ gqa:
       railroad, restaurant, restroom, river, road, roadside, runway, school, sea, shop, shore, sidewalk, skate park,
       stadium, stage, station, store, street, supermarket, swimming pool, terminal, theater, town, train station,
       tunnel, village, walkway, yard, zoo]
+  # Two people who look give the same value. They may not for a size, a material or what somebody is doing.
+  plain_types: [name, type, hposition, vposition, color, shape, pattern, openness, sleeves, sportactivity]
   attribute_synonyms:
     - [closed, shut]
     - [round, circular]
@@ -131,5 +133,13 @@ gqa:
   # Many things stand in these to any object, and a graph lists few of them.
   loose_relations: [above, behind, below, beside, by, close to, in front of, near, next to, to the left of,
     to the right of]
+  # A thing stands in these to one other at a time, so "What is it sitting on?" has one answer.
+  single_relations: [on, on top of, in, inside, holding, carrying, riding, riding on, sitting on, sitting in,
+    sitting on top of, standing on, lying on, lying in, eating, driving, flying, pulling, swinging, throwing,
+    catching, hitting, cutting, reading, talking on]
+  # These hold only between things that touch.
+  contacts: [of, on, on top of, in, inside, holding, holding onto, carrying, wearing, riding, riding on, sitting on,
+    sitting in, sitting on top of, standing on, standing in, lying on, lying in, leaning on, hanging on, covering,
+    covered by, covered in, contain, filled with, topped with, touching, attached to, eating, driving]
   attachments: [of, wearing, worn on, worn around, holding, holding onto, carrying, riding, riding on, attached to,
     painted on, printed on, sewn on, with, contain, filled with, full of, topped with, covered in, covered with]

@@ -9,7 +9,6 @@ from perturb.imaging.colours import basic_colour
 from perturb.imaging.repaint import PAINTS
 from perturb.planning.gqa.evidence import Evidence
 from perturb.planning.gqa.references import boxed, conditions
-from perturb.replies.words import normalise
 from perturb.sources.programs import RELATIONAL, Op, Step
 
 _MAX_RIVAL = 0.5  # Of the main colour's share.
@@ -20,8 +19,7 @@ def disputed_word(evidence: Evidence, photo: PhotoContext) -> str | None:
     things, question = evidence.things, evidence.question
     # The program's words, since "What do you think is its color?" asks for no opinion.
     relations = (value for step in evidence.program if step.op in RELATIONAL for value in step.values)
-    names = (step.name for step in evidence.program)
-    words = set(normalise(" ".join([question.answer, *relations, *names])).split())
+    words = {question.answer.lower(), *" ".join(relations).split(), *(step.name for step in evidence.program)}
     if judged := words.intersection(things.lexicon.entries.judgements):
         return min(judged)
     for step, objects in _deciding(evidence):

@@ -1,7 +1,7 @@
 """The recolouring of what a question asks the colour of, or of an object whose colour does not matter."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -15,6 +15,7 @@ from perturb.edits.shared.coloured import Coloured, asked_about, coloured_things
 from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Probe, Variant
 from perturb.edits.shared.grounding import confirm_in_part, involved
 from perturb.edits.shared.inspector import Check, Inspector
+from perturb.edits.shared.patched import by_its_colour
 from perturb.imaging import colours
 from perturb.imaging.boxes import intersection
 from perturb.imaging.colours import basic_colour
@@ -61,10 +62,22 @@ class Recolour(Perturbation):
             return Refusal(
                 Reason.NO_PLAIN_COLOUR, "the photo has no colours" if photo.picker.greyscale else ""
             )
-        changing = _changing(claims, claims.colour_ask, photo, options) if claims.colour_ask else None
+        ask, changing = claims.colour_ask, None
+        if ask and not ask.second:
+            thing = asked_about(claims, ask.stated, photo)
+            changing = thing if isinstance(thing, Refusal) else _changing(thing, claims, ask, photo, options)
         keeping = _keeping(claims, photo)
         variants = [one for planned in (changing, keeping) if isinstance(planned, list) for one in planned]
         return variants or changing or keeping
+
+    def spares(self, claims: Claims, photo: PhotoContext) -> Iterator[Variant]:
+        """The patches of the stated colour, in a thing that has other colours too, or has no outline."""
+        if not (ask := claims.colour_ask) or photo.picker.greyscale:
+            return
+        for stated, other in ((ask.stated, ask.second), (ask.second, ask.stated)):
+            if stated and isinstance(thing := by_its_colour(claims, stated, photo), Coloured):
+                variants = _changing(thing, claims, replace(ask, stated=stated, second=other), photo, ())
+                yield from () if isinstance(variants, Refusal) else variants
 
     def own_probes(self, photo: PhotoContext) -> Iterator[Probe]:
         """What colour a thing is, where that is plain, or else whether there is one in some new colour."""
@@ -140,7 +153,8 @@ class Repaint(Edit):
             )
             yield Check("old_colour_left", left, left <= _MAX_OLD_LEFT, Reason.BAD_COLOUR)
         largest = max(self.objects, key=inspector.canvas.layout.share)
-        if changed and inspector.canvas.layout.lexicon.natural_colours(largest.name):
+        lexicon = inspector.canvas.layout.lexicon
+        if changed and lexicon.natural_colours(largest.name) and not lexicon.is_scenery(largest.name):
             score = inspector.recognition(picture.image, largest.name, largest.box_xyxy, ())
             yield Check("kept_score", score, score >= inspector.thresholds.visible, Reason.NOT_VISIBLE)
 
@@ -157,7 +171,9 @@ class Repaint(Edit):
         return Refusal(Reason.NEEDS_OLD_LOOKS)
 
 
-def colour_label(colour: str) -> Label:
+def colour_label(colour: str, second: str | None = None) -> Label:
+    if second:
+        return Label.changed(f"{colour} and {second}", f"{second} and {colour}")
     shades = [
         f"{shade} {colour}" for shade in ("light", "dark", "bright") if colour not in ("black", "white")
     ]
@@ -237,10 +253,8 @@ def _any_in_colour(thing: Coloured, photo: PhotoContext) -> Probe | None:
 
 
 def _changing(
-    claims: Claims, ask: ColourAsk, photo: PhotoContext, options: Collection[str]
+    thing: Coloured, claims: Claims, ask: ColourAsk, photo: PhotoContext, options: Collection[str]
 ) -> list[Variant] | Refusal:
-    if isinstance(thing := asked_about(claims, ask.stated, photo), Refusal):
-        return thing
     offered = [basic_colour(word) for word in ask.offered]
     taken = set(map(basic_colour, claims.colour_words or ()))
     answer: str | None
@@ -254,7 +268,8 @@ def _changing(
         edits = (options and repaints(thing, photo, options)) or repaints(thing, photo)
         edits, answer = [edit for edit in edits if edit.new not in taken], None
     variants = [
-        edit.variant(Label.changed(answer) if answer else colour_label(edit.new), ()) for edit in edits
+        edit.variant(Label.changed(answer) if answer else colour_label(edit.new, ask.second), ())
+        for edit in edits
     ]
     return variants[: photo.recipe.variants.colours] or Refusal(
         Reason.NO_PLAIN_COLOUR, "no new colour would suit"

@@ -95,7 +95,7 @@ def hue_offset(hue: Plane, other: float) -> Plane:
 
 
 def fair_names(hue: float, saturation: float, value: float) -> frozenset[str]:
-    return frozenset(name for name in _RANGES if _in_range(name, hue, saturation, value))
+    return frozenset(name for name in _RANGES if in_colour(name, hue, saturation, value))
 
 
 def colouring(image: Rgb, mask: Mask) -> Colouring:
@@ -166,14 +166,14 @@ def count_in_colour(image: Rgb, mask: Mask, name: str) -> int:
     if not mask.any():
         return 0
     hue, saturation, value = hsv(image[mask][None])
-    found = _in_range(name, hue, saturation, value)
+    found = in_colour(name, hue, saturation, value)
     if _RANGES[name][0] != (0, 360):
         for turn in (-8, 8):
-            found |= _in_range(name, hue + turn, np.minimum(1.5 * saturation, 1), np.minimum(1.3 * value, 1))
+            found |= in_colour(name, hue + turn, np.minimum(1.5 * saturation, 1), np.minimum(1.3 * value, 1))
     return int(np.count_nonzero(found))
 
 
-def _in_range(name: str, hue: Any, saturation: Any, value: Any) -> Any:
+def in_colour(name: str, hue: Any, saturation: Any, value: Any) -> Any:
     """Of numbers or of arrays."""
     (first, last), (pale, vivid), (dark, light) = _RANGES[name]
     in_hue = (hue - first) % 360 <= ((last - first) % 360 or 360)

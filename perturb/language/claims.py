@@ -43,11 +43,12 @@ class ColourAsk:
     """A question about nothing but its target's colour.
 
     `stated` is the colour that the answer gives it, if any. `offered` are those that the question names:
-    one in "Is the bus red?", and two in "Is the bus red or blue?".
+    one in "Is the bus red?", and two in "Is the bus red or blue?". `second` is the other colour of "red and white".
     """
 
     stated: str | None
     offered: tuple[str, ...] = ()
+    second: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -58,9 +58,11 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     sort_of: list[str] = []
     handed: list[str] = []
     judgements: list[str] = []
+    low_on_the_body: list[str] = []
     between_colours: list[str] = []
     painted: list[str] = []
     painted_if_asked: list[str] = []
+    never_painted: list[str] = []
     natural_colours: Groups = {}
     surfaces: dict[str, dict[str, PositiveFloat]] = {}
     surface_names: Groups = {}

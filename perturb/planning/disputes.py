@@ -4,26 +4,53 @@ from perturb.core.records import Question, are_votes
 from perturb.edits.shared.edit import PhotoContext
 from perturb.imaging.colours import basic_colour
 from perturb.language.claims import Claims
+from perturb.vision.layout import Layout
+
+_COUNTED_AT_A_GLANCE = 2
+_AT_THE_FRAME = 0.99
 
 
 def refused_word(question: Question, claims: Claims, photo: PhotoContext) -> str | None:
-    """The disputed word, where the recipe keeps no such answer as a label."""
-    refuses = photo.recipe.limits.disputed_answers == "refuse"
-    return disputed_word(question, claims, photo) if refuses else None
-
-
-def disputed_word(question: Question, claims: Claims, photo: PhotoContext) -> str | None:
-    """A mood, a gaze, a place or an in-between colour, where neither votes nor pixels back the answer."""
-    if are_votes(question.answers, question.voted):
+    """Why the answer is not kept as a label, where the recipe asks for that care and nobody voted on it."""
+    if photo.recipe.limits.disputed_answers != "refuse" or are_votes(question.answers, question.voted):
         return None
-    if claims.disputed:
-        return claims.disputed
-    between = (claims.colour_words or frozenset()).intersection(photo.layout.lexicon.entries.between_colours)
-    return next((word for word in sorted(between) if not _is_borne_out(word, claims, photo)), None)
+    if claims.disputed or claims.is_open:
+        return claims.disputed or "open question"
+    return _count(claims, photo.layout) or _out_of_frame(claims, photo.layout) or _colour(claims, photo)
 
 
-def _is_borne_out(word: str, claims: Claims, photo: PhotoContext) -> bool:
-    if not (found := photo.layout.matching(claims.target.name)):
-        return False
-    seen = photo.details.colouring(max(found, key=photo.layout.share), word)
-    return set(map(basic_colour, seen.names)) == {basic_colour(word)} and seen.rival <= 0.5 * seen.share
+def _count(claims: Claims, layout: Layout) -> str | None:
+    """A larger number needs masks that agree, of one class: people differ on what counts as furniture."""
+    found = layout.matching(claims.target.name)
+    agreed = len(found) == claims.count and len({one.name for one in found}) == 1
+    return None if agreed or (claims.count or 0) <= _COUNTED_AT_A_GLANCE else f"count of {claims.count}"
+
+
+def _out_of_frame(claims: Claims, layout: Layout) -> str | None:
+    """People answer for shoes and legs that the frame cuts off."""
+    lexicon = layout.lexicon
+    low = [name for name in sorted(claims.names) if lexicon.is_a(name, *lexicon.entries.low_on_the_body)]
+    subjects = [
+        one for one in layout.instances if any(lexicon.is_a(one.name, *lexicon.hosts_of(n)) for n in low)
+    ]
+    main = max(subjects, key=layout.share, default=None)
+    return low[0] if main and main.box_xyxy[3] >= _AT_THE_FRAME * layout.size_wh[1] else None
+
+
+def _colour(claims: Claims, photo: PhotoContext) -> str | None:
+    """The pixels must plainly show an in-between colour, and must not speak against any other."""
+    layout, stated = photo.layout, claims.colour_ask.stated if claims.colour_ask else None
+    between = sorted(
+        (claims.colour_words or frozenset()).intersection(layout.lexicon.entries.between_colours)
+    )
+    if not (found := layout.matching(claims.target.name)):
+        return next(iter(between), None)
+    main = max(found, key=layout.share)
+    for word in between:
+        seen = photo.details.colouring(main, word)
+        if set(map(basic_colour, seen.names)) != {basic_colour(word)} or seen.rival > 0.5 * seen.share:
+            return word
+    alone = stated and claims.colour_ask and not claims.colour_ask.second
+    if alone and stated and not any(photo.details.colouring(one, stated).could_be(stated) for one in found):
+        return stated
+    return None

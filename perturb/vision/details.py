@@ -12,7 +12,8 @@ from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.boxes import box_area, intersection, iou, padded
 from perturb.imaging.colours import Colouring
 from perturb.imaging.outlines import mask_box, to_rle
-from perturb.imaging.shapes import grown, instance_mask, share_covered, wholeness
+from perturb.imaging.patches import patches_of
+from perturb.imaging.shapes import grown, instance_mask, share_covered, union, wholeness
 from perturb.vision.detection import Detection, Segmenter, close_up, distinct_objects
 from perturb.vision.layout import Layout
 from perturb.vision.second_look import holds
@@ -20,6 +21,9 @@ from perturb.vision.surfaces import Surfaces
 
 GARMENTS = ("shirt", "jacket", "dress", "pants", "shorts", "hat")
 _CROP_SIDE = 384
+_PHOTO_SIDE = 768
+_MIN_IN_COLOUR = 0.15
+_MAX_LEFT = 0.5
 _MOST_GARMENTS = 5
 _MAX_SKIN = 0.3
 _LARGEST_PART = 0.4
@@ -71,6 +75,14 @@ class Details:
     def classes_like(self, noun: str, classes: Sequence[str]) -> frozenset[str]:
         """Those that a noun which the lexicon lacks could stand for. With nothing to tell by, all."""
         return frozenset(classes)
+
+    def sightings(self, name: str, bearers: Objects) -> list[Detection]:
+        """Even faint ones, the best first: on the `bearers` from close by, or else in the whole photo."""
+        return []
+
+    def patches(self, name: str, colour: str, places: Objects, within: Objects) -> Instance | None:
+        """All that has this colour in the `places`, if the first has it plainly and none is left half done."""
+        return None
 
 
 class SeenDetails(Details):
@@ -143,6 +155,38 @@ class SeenDetails(Details):
 
     def classes_like(self, noun: str, classes: Sequence[str]) -> frozenset[str]:
         return self._alike(noun, classes) if self._alike else frozenset(classes)
+
+    def sightings(self, name: str, bearers: Objects) -> list[Detection]:
+        if (detector := self._layout.detector) is None or not detector.knows(name):
+            return []
+        found = [
+            one
+            for host in bearers
+            for one in close_up(detector, self._image, host.box_xyxy, [name], _CROP_SIDE)
+        ]
+        if not bearers:
+            searched = [one for one in self._layout.detections if one.name == name]
+            found = searched or detector.detect(self._image, [name], _PHOTO_SIDE)
+        return distinct_objects(found, detector.thresholds.in_scene)
+
+    def patches(self, name: str, colour: str, places: Objects, within: Objects) -> Instance | None:
+        image, size_wh = self._image, self._layout.size_wh
+
+        def covered(objects: Objects) -> Mask:
+            return union((instance_mask(one, size_wh) for one in objects), image.shape)
+
+        allowed = grown(covered(within), 3) if within else np.ones(image.shape[:2], np.bool_)
+        allowed &= ~(self._skin & grown(covered(self._layout.matching("person")), 3))
+        seeds = covered(places) & allowed
+        patch = patches_of(image, colour, seeds, allowed)
+        left = colours.count_in_colour(image, seeds & ~grown(patch, 3), colour)
+        spills = not self._layout.lexicon.is_scenery(name) and share_covered(patch, grown(seeds, 8)) < 0.5
+        first = covered(places[:1]) & (grown(covered(within), 3) if within else True)
+        # An outline is surely the thing, where a faint sighting may be of something else.
+        needed = _MIN_IN_COLOUR / 2 if places == within else _MIN_IN_COLOUR
+        if share_covered(first, patch) < needed or left > _MAX_LEFT * patch.sum() or spills:
+            return None
+        return Instance(f"{colour} of {name}", name, mask_box(patch), to_rle(patch), score=0.0)
 
     @cached_property
     def _skin(self) -> Mask:

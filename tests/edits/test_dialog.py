@@ -55,7 +55,7 @@ def removed(rows):
         ("a dog", [("can you see a bottle", "yes"), ("what color is it", "green")], {"cat"}),
         ("a dog", [("is it big", "yes, like the cat")], {"bottle"}),
         ("a dog", [("how old is it", "i can't tell, maybe 2")], {"cat", "bottle"}),
-        ("a wet dog stands still and waves its tail", [("any people", "not that i see")], {"cat", "bottle"}),
+        ("a wet dog stands still and yawns", [("any people", "not that i see")], {"cat", "bottle"}),
     ],
 )
 def test_only_what_nobody_mentioned_is_removed(caption, history, gone):

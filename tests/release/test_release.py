@@ -41,6 +41,9 @@ def replies(dataset, name):
 def test_every_name_argument_flag_key_and_route_is_kept(dataset):
     released = (RELEASE / "surface.txt").read_text().splitlines()
     assert len(released) > 400
+    # The recipe `dialog` keeps its three splits, and has the three that change an answer after them.
+    three = "recipe dialog: splits=['generalizability', 'robustness', 'background_removal'"
+    released[released.index(f"{three}]")] = f"{three}, 'mirror', 'recolour', 'insertion']"
     assert sorted(set(released) - set(surface(dataset))) == []
 
 

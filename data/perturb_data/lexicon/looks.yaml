@@ -12,6 +12,10 @@ painted: [vehicle, seat, bed, accessory, clothing, fire hydrant, frisbee, kite, 
 painted_if_asked: [cup, bowl, bottle, laptop, cell phone, mouse, remote, oven, toaster, lamp, sign, flower, skateboard,
   sports ball, clock, book, bird]
 
+# Not even by their patches of colour: another colour would make them something else, or mean something else.
+never_painted: [person, mammal, food, drink, traffic light, signal, light, fire, flame, sun, water, ocean, sea, lake,
+  river, pond, wave, hair, eye, skin, lip, tongue]
+
 # The colours that nature or law gives a thing. Any other goes against nature.
 natural_colours:
   banana: [yellow, green]
@@ -31,6 +35,11 @@ natural_colours:
   cow: [black, white, brown]
   sheep: [black, white, gray, brown]
   polar bear: [white]
+  sky: [blue]
+  grass: [green]
+  tree: [green]
+  bush: [green]
+  leaf: [green]
 
 # What each thing is found on, with its usual size in metres: its height on the ground or a floor, else its length.
 surfaces:

@@ -26,8 +26,8 @@ _CAMERA_HEIGHTS = {
 }  # In metres, as most photos are taken.
 _SCALES = (1.0, 0.9, 1.1, 0.8, 1.25, 0.7, 0.6, 0.5)  # Beside the neighbour first, then nearer or farther.
 _SKY_LENGTHS = (0.26, 0.2)  # Of the photo's long side.
-_ANY_LENGTHS = (0.28, 0.22)
-_ANY_BASES = (0.94, 0.86, 0.78, 0.7)  # Of the height.
+_ANY_LENGTHS = (0.28, 0.22, 0.17)
+_ANY_BASES = (0.94, 0.86, 0.78, 0.7, 0.62)  # Of the height.
 _AREAS = (0.017, 0.22)  # Of the new object's box, as a share of the photo.
 _MIN_SUPPORT = 0.9
 _MIN_NEIGHBOUR = 0.004  # A speck may be a picture on a wall, or far beyond the free ground.

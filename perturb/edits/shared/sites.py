@@ -83,11 +83,11 @@ def broadest_found(name: str, layout: Layout) -> str:
 def counted_instances(claims: Claims, layout: Layout) -> Objects | Refusal:
     """The very objects that a count question counts.
 
-    Where a person and the masks agree on the number, the two men are the two people, and a faint sighting
+    Where a person and the masks of one class agree on the number, the two men are the two people, and a faint sighting
     of a third is a false alarm.
     """
     name, found = claims.target.name, layout.matching(claims.target.name)
-    if not (claims.witnessed and found and len(found) == claims.count):
+    if not (claims.witnessed and len(found) == claims.count and len({one.name for one in found}) == 1):
         return every_instance(name, layout)
     if layout.lexicon.is_a(name, *layout.lexicon.entries.groups):
         return Refusal(Reason.MENTION_NOT_FOUND, name)

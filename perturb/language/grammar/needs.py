@@ -138,6 +138,13 @@ class Needs:
         verbs = (one.text for one in self._words if one.role in (Role.VERB, Role.WHERE))
         if gaze := next((word for word in verbs if word in self.lexicon.judgements), None):
             return gaze
+        for word in self.question.having(Role.WHO, Role.RELATION, Role.VERB):
+            # A person has many right names, a purpose is a guess, and an idle animal does several things.
+            idle = word.text == "doing" and any(
+                self.lexicon.is_a(one.name, "animal") for one in self._asked_about
+            )
+            if idle or (word.role is Role.WHO and Role.OR not in self.question.roles) or word.text == "for":
+                return word.text
         if Role.HOW_MANY in self.question.roles:
             numbers = [one.number for one in self.answer.having(Role.NUMBER)]
             if len(numbers) != 1 or numbers[0] > _MOST_COUNTED_ALIKE:

@@ -155,7 +155,8 @@ def _colour_ask(claims: Claims, sentence: Sentence, answer: Sentence) -> ColourA
     """ "What color is the bus?", "Is the bus red?" or "Is the bus red or blue?", and no more."""
     described, asked = sentence.having(Role.ATTRIBUTE), sentence.having(Role.ATTRIBUTE_TYPE)
     said = [one.text for one in answer.tokens if one.text not in ("light", "dark", "bright")]
-    if claims.ask is not Ask.ATTRIBUTE or len(said) != bool(answer.tokens) or claims.colours:
+    two = len(said) == 3 and said[1] == "and" and bool(asked)
+    if claims.ask is not Ask.ATTRIBUTE or not (two or len(said) == bool(answer.tokens)) or claims.colours:
         return None
     if any("color" not in token.groups for token in (*described, *asked)):
         return None
@@ -163,7 +164,8 @@ def _colour_ask(claims: Claims, sentence: Sentence, answer: Sentence) -> ColourA
         return None  # "What color is the dog wearing?" is about something else.
     offered = tuple(token.text for token in described)
     if said:
-        return ColourAsk(said[0], offered) if len(offered) == (0 if asked else 2) else None
+        fits = len(offered) == (0 if asked else 2)
+        return ColourAsk(said[0], offered, said[2] if two else None) if fits else None
     if first_match(forms.IS_COLOURED, sentence):
         return ColourAsk(None if claims.denied else offered[0], offered)
     return None

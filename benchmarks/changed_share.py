@@ -27,6 +27,11 @@ def main(
         shares = _share({row["image_id"] for row in changed}, photos), _share(_asked(changed), questions)
         print("", split or "all", len(rows), len(changed), *shares, "", sep=" | ")
     print("Asked questions with any edit:", _share(_asked(edited), questions))
+    answerable = [row for row in edited if row["expect"] != "unanswerable"]
+    unmirrored = [row for row in answerable if row["split"] != "mirror"]
+    print("With an answerable edit other than a mirroring:", _share(_asked(unmirrored), questions))
+    telling = [*unmirrored, *(row for row in answerable if row["expect"] == "changed")]
+    print("With that, or a mirroring that changes the answer:", _share(_asked(telling), questions))
 
 
 def _asked(rows: list[dict[str, Any]]) -> set[str]:

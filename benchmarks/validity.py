@@ -23,8 +23,10 @@ from perturb.core.splits import is_edit
 app = typer.Typer(add_completion=False)
 Record = dict[str, Any]
 _COLUMNS = ["id", "image_id", "edit_id", "split", "origin", "expect", "question", "answer", "image"]
+_COLUMNS += ["source_id", "caption", "history"]
 _CELL = (640, 520)
 _SHEET = (2, 2)
+_DIALOG_HEIGHT = 300
 
 
 @app.command()
@@ -37,11 +39,16 @@ def draw(
     split: Annotated[list[str] | None, typer.Option(help="Draw from these edits alone.")] = None,
     seed: int = 0,
     per_photo: Annotated[int, typer.Option(help="The most rows that one photo gives.")] = 2,
+    origin: Annotated[str | None, typer.Option(help="Draw asked rows alone, or probes.")] = None,
+    favour: Annotated[Path | None, typer.Option(help="Ids of questions to draw at every other turn.")] = None,
 ) -> None:
     """Write sheets that show only a number, a picture and a question, and the key apart from them."""
     rng = random.Random(seed)
     skipped = set(skip_photos.read_text().split()) if skip_photos else set()
     pool = [row for path in datasets for row in _rows(path) if row["image_id"] not in skipped]
+    pool = [row for row in pool if origin in (None, row["origin"])]
+    favoured = set(favour.read_text().split()) if favour else set()
+    pool = [row | {"origin": "favoured"} if row["source_id"] in favoured else row for row in pool]
     edited = [row for row in pool if (row["split"] in split if split else is_edit(row["split"]))]
     unedited = [row for row in pool if row["split"] == "original"]
     chosen = [row | {"group": row["split"]} for row in _spread(edited, rows, rng, per_photo)]
@@ -91,7 +98,9 @@ def _spread(pool: list[Record], count: int, rng: random.Random, per_photo: int =
     turns = sorted(by_split.values(), key=lambda rows: len({row["image_id"] for row in rows}))
     chosen: list[Record] = []
     used: Counter[str] = Counter()
-    origins = cycle(("asked", "probe"))
+    origins = cycle(
+        ("favoured", "asked") if any(r["origin"] == "favoured" for r in pool) else ("asked", "probe")
+    )
     while len(chosen) < count and any(turns):
         origin = next(origins)
         for waiting in turns:
@@ -105,7 +114,7 @@ def _spread(pool: list[Record], count: int, rng: random.Random, per_photo: int =
 
 
 def _sheet(rows: list[Record], first: int) -> Image.Image:
-    width, height = _CELL[0] + 10, _CELL[1] + 60
+    width, height = _CELL[0] + 10, _CELL[1] + 60 + _DIALOG_HEIGHT * any(row.get("caption") for row in rows)
     sheet = Image.new("RGB", (_SHEET[0] * width, _SHEET[1] * height), "white")
     for index, row in enumerate(rows):
         left, top = index % _SHEET[0] * width, index // _SHEET[0] * height
@@ -114,6 +123,15 @@ def _sheet(rows: list[Record], first: int) -> Image.Image:
         sheet.paste(picture, (left, top + 50))
         caption = textwrap.fill(f"{first + index}: {row['question']}", 62)
         ImageDraw.Draw(sheet).text((left, top + 4), caption, "black", ImageFont.load_default(19))
+        if row.get("caption"):
+            said = [
+                f"Caption: {row['caption']}",
+                *(f"{t['question']}? {t['answer']}" for t in row["history"]),
+            ]
+            lines = "\n".join(textwrap.fill(line, 84, subsequent_indent="    ") for line in said)
+            ImageDraw.Draw(sheet).text(
+                (left, top + 55 + picture.height), lines, "black", ImageFont.load_default(16)
+            )
     return sheet
 
 

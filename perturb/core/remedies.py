@@ -15,13 +15,15 @@ _BY_REMEDY = {
     "Reword it so that it has one right answer.": [
         *(Reason.OPEN_ENDED, Reason.ANNOTATORS_DISAGREE, Reason.MIRROR_MISLEADS),
     ],
-    "Use a commoner word, or add yours with --classes or --lexicon.": [Reason.UNKNOWN_WORD],
+    "Use a commoner word, or add yours with --lexicon, or let a language model read with --reader.": [
+        Reason.UNKNOWN_WORD
+    ],
     "Build again so that the reader is asked again, or add a line to its file.": [Reason.NOT_READ],
     "Reword it, or give --reader a more capable model.": [Reason.BAD_READING],
     "Ask more plainly: is there, how many, what colour, or which side.": [
         *(Reason.UNKNOWN_FORM, Reason.ANSWER_NAMES_NO_CLASS, Reason.NEEDS_OLD_LOOKS, Reason.NO_NEW_LABEL),
     ],
-    "Nothing: it is scored as given. Only questions about objects are edited.": [
+    "Nothing: it is scored as given. Such an answer may rest on anything in the photo.": [
         *(Reason.ASKS_ABOUT_SETTING, Reason.ASKS_ABOUT_TEXT),
     ],
     "Shorten the dialog, or add its words with --lexicon.": [Reason.CONTEXT_IN_DOUBT],

@@ -43,7 +43,8 @@ class ColourAsk:
     """A question about nothing but its target's colour.
 
     `stated` is the colour that the answer gives it, if any. `offered` are those that the question names:
-    one in "Is the bus red?", and two in "Is the bus red or blue?". `second` is the other colour of "red and white".
+    one in "Is the bus red?", and two in "Is the bus red or blue?".
+    `second` is the other colour of "red and white".
     """
 
     stated: str | None
@@ -61,7 +62,7 @@ class Claims:
     A reader that leaves out `needs_looks` or `needs_surroundings` allows no object swap, or no scene swap.
     One that leaves out `needs_others` allows no removal: an unnamed object could be the evidence.
     A `witnessed` answer was given by somebody who saw the photo, and not worked out from its masks.
-    A `bound` answer is held, worn or ridden by a named thing, so that no newcomer could be it.
+    A `bound` answer is held, worn, ridden or at work, so that no newcomer could be it.
     An `open_ended` question asks for a thing of any kind, so that a newcomer could be a second answer.
     `disputed` is a word that makes the answer a matter of opinion, or one of several right ones.
     `colour_words` are all those in the question and its answer; without them nothing is recoloured.

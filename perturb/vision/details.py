@@ -81,7 +81,7 @@ class Details:
         return []
 
     def patches(self, name: str, colour: str, places: Objects, within: Objects) -> Instance | None:
-        """All that has this colour in the `places`, if the first has it plainly and none is left half done."""
+        """All that has this colour in the `places`, if the first has it plainly and little is left out."""
         return None
 
 

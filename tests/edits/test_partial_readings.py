@@ -5,7 +5,9 @@ import pytest
 from perturb.core.records import ImageRef, Photo, Question
 from perturb.edits import PhotoContext
 from perturb.edits.shared.picker import UnlimitedPicker
+from perturb.language.readers.rules import RuleReader
 from perturb.planning.questions import ClaimsPlanner
+from perturb.planning.resolving import resolved
 from perturb.planning.rows import PlannedRow
 from perturb.vision.details import Details
 from perturb.vision.detection import Detection
@@ -66,3 +68,15 @@ def test_an_unknown_noun_must_be_found_and_keeps_what_it_is_like(details, seen, 
     assert "quokka" in planner.wanted(photo)
     plans = planner.plan(photo, PhotoContext(scene, UnlimitedPicker(RECIPE.variants), RECIPE, details))
     assert removed([one for one in plans if isinstance(one, PlannedRow) and one.split == BACKGROUND]) == gone
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "names"),
+    [
+        ("Is the umbrela open?", "yes", {"umbrela", "umbrella", "cat"}),
+        ("Is there a pooch?", "no", {"pooch", "porch", "pouch", "cat", "object", "animal", "person"}),
+    ],
+)
+def test_what_the_encoder_misses_is_kept_by_its_spelling_or_by_its_denial(text, answer, names):
+    context = PhotoContext(layout(("cup", RIGHT)), UnlimitedPicker(RECIPE.variants), RECIPE, LikeCats())
+    assert resolved(RuleReader(context.layout.lexicon).read(text, answer), context).names == names

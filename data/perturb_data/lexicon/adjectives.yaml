@@ -26,7 +26,7 @@ attributes:
     victorian, futuristic, recent, brand new, underage]
   gender: [masculine, feminine, girly, unisex]
   # Seen on the thing itself.
-  state: [blank, toned, bunched, cloudless, cheesy, layered, tiered, skinned, eyed, legged, coated, crushed, scuffed,
+  state: [diesel, blank, toned, bunched, cloudless, cheesy, layered, tiered, skinned, eyed, legged, coated, crushed, scuffed,
     tanned, walled, gated, plated, flowering, scruffy, overripe, unfinished, untouched, powdery, backwards,
     folded, unfolded, rolled, crumpled, wrinkled, creased, dirty, clean, muddy, dusty, stained, greasy, grimy,
     filthy, spotless, empty, full, filled, half full, shiny, glossy, matte, reflective, polished, dull, clear,

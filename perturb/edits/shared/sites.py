@@ -83,8 +83,8 @@ def broadest_found(name: str, layout: Layout) -> str:
 def counted_instances(claims: Claims, layout: Layout) -> Objects | Refusal:
     """The very objects that a count question counts.
 
-    Where a person and the masks of one class agree on the number, the two men are the two people, and a faint sighting
-    of a third is a false alarm.
+    Where a person and the masks of one class agree on the number, the two men are the two people,
+    and a faint sighting of a third is a false alarm.
     """
     name, found = claims.target.name, layout.matching(claims.target.name)
     if not (claims.witnessed and len(found) == claims.count and len({one.name for one in found}) == 1):

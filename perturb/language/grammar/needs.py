@@ -17,9 +17,10 @@ _NOT_IN_A_CUT_OUT = (
 _SEEN_IN_A_CUT_OUT = {"pose", "resting", "wearing", "contact", "linking"}
 _IMPLYING = (Role.VERB, Role.SETTING, Role.NOTION)
 _BINDING = {"contact", "wearing"}
-_NEVER_JUDGING = (Role.THING, Role.RELATION, Role.WHERE)
+_NEVER_JUDGING = (Role.THING, Role.RELATION, Role.WHERE, Role.TEXT)
 _ONE_THING = {"anything", "something"}
 _OWN_LOOKS = {"size", "age", "gender"}
+_IDLE = ("do", "hang", "mount", "grow", "float")
 _PLURAL_PRONOUNS = ("they", "them", "their", "themselves")
 _SEEING = ("see", "tell", "make out", "take", "read")
 _MOST_COUNTED_ALIKE = 6
@@ -98,7 +99,7 @@ class Needs:
         """Whether it asks for a thing of any kind, so that a newcomer could be a second right answer."""
         roles = self.question.roles
         asking = next((at for at, role in enumerate(roles) if role in _ASKING), None)
-        if asking is None or self.bound:
+        if asking is None or self.bound or Role.OR in roles:
             return False
         rest = [role for role in roles[asking + 1 :] if role not in (Role.SORT_OF, Role.OF)]
         kinded = bool(rest) and rest[0] in (Role.THING, Role.ATTRIBUTE_TYPE, Role.SETTING, Role.TEXT)
@@ -106,10 +107,17 @@ class Needs:
 
     @cached_property
     def bound(self) -> bool:
-        """Whether what is asked for is held or worn by a named thing, or lies in one, or bears it."""
+        """Whether what is asked for is held or worn by a named thing, lies in one, bears it, or is active."""
         parts = self.question.parts
         named = [one for one in self.question.mentions if not self._is_backdrop(one)]
-        if not (named or self.question.having(Role.THIS)) or Role.NOT in self.question.roles:
+        if Role.NOT in self.question.roles:
+            return False
+        # A newcomer only stands or lies there: it does not spray water, or fly unless flying is implied.
+        if any(
+            one.groups == {"action"} and one.lemma not in _IDLE for one in self.question.having(Role.VERB)
+        ):
+            return True
+        if not (named or self.question.having(Role.THIS)):
             return False
         if any(
             one.role is Role.HAVE or one.groups & _BINDING
@@ -143,7 +151,8 @@ class Needs:
             idle = word.text == "doing" and any(
                 self.lexicon.is_a(one.name, "animal") for one in self._asked_about
             )
-            if idle or (word.role is Role.WHO and Role.OR not in self.question.roles) or word.text == "for":
+            named = word.role is Role.WHO and Role.OR not in self.question.roles
+            if idle or named or word.text == "for":
                 return word.text
         if Role.HOW_MANY in self.question.roles:
             numbers = [one.number for one in self.answer.having(Role.NUMBER)]

@@ -15,9 +15,7 @@ _BY_REMEDY = {
     "Reword it so that it has one right answer.": [
         *(Reason.OPEN_ENDED, Reason.ANNOTATORS_DISAGREE, Reason.MIRROR_MISLEADS),
     ],
-    "Use a commoner word, or add yours with --lexicon, or let a language model read with --reader.": [
-        Reason.UNKNOWN_WORD
-    ],
+    "Use a commoner word, add yours with --lexicon, or give a --reader.": [Reason.UNKNOWN_WORD],
     "Build again so that the reader is asked again, or add a line to its file.": [Reason.NOT_READ],
     "Reword it, or give --reader a more capable model.": [Reason.BAD_READING],
     "Ask more plainly: is there, how many, what colour, or which side.": [

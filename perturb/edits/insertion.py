@@ -25,7 +25,7 @@ from perturb.edits.shared.edit import (
 )
 from perturb.edits.shared.grounding import Grounding, confirm, confirm_in_part, involved, probe_subjects
 from perturb.edits.shared.inspector import Check, Inspector
-from perturb.edits.shared.places import SKY, AnyPlaces, Place, Places
+from perturb.edits.shared.places import SKY, AnyPlaces, LastPlaces, Place, Places
 from perturb.edits.shared.sites import counted_instances, every_instance, is_countable, is_held
 from perturb.imaging import overlay
 from perturb.imaging.boxes import box_area
@@ -72,7 +72,9 @@ class Insertion(Perturbation):
             if isinstance(label, Label) and not found.lost:
                 edits = islice(_answering(claims, places, photo, people=True), _SPARE_CLASSES)
                 yield from (edit.variant(label, found.objects) for edit in edits)
-        for places in (Places(photo, found.objects), AnyPlaces(photo, found.objects)):
+        for places in (
+            finder(photo, _bearing(claims, found, photo.layout)) for finder in (Places, AnyPlaces, LastPlaces)
+        ):
             yield from (
                 edit.variant(None, found.objects) for edit in _unrelated(claims, found, places, photo)
             )
@@ -266,6 +268,18 @@ def _answering(
 def _can_copy(instance: Instance, layout: Layout) -> bool:
     whole = is_whole(instance, instance_mask(instance, layout.size_wh), layout)
     return whole and not is_held(instance, layout) and not layout.lexicon.is_support(instance.name)
+
+
+def _bearing(claims: Claims, found: Grounding, layout: Layout) -> Objects:
+    """The objects and sightings that could bear on the answer."""
+    names = involved(claims, layout.lexicon)
+    sighted = (
+        Instance("", one.name, one.box_xyxy)
+        for one in layout.all_unmasked
+        if one.score >= layout.thresholds.even
+    )
+    others = (one for one in (*layout.instances, *sighted) if one.name in names or claims.rests_on_unnamed)
+    return (*found.objects, *others)
 
 
 def _unrelated(claims: Claims, found: Grounding, places: Places, photo: PhotoContext) -> Iterator[Insert]:

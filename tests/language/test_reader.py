@@ -31,6 +31,7 @@ TOKENIZER, read = Tokenizer(LEXICON), RuleReader(LEXICON).read
         ("Is the coffee cup full?", "no", "attribute", "cup", []),
         ("How many pictures are on the wall?", "3", "count", "picture", ["wall"]),
         ("Is this a boat?", "yes", "existence", "boat", []),
+        ("Is anyone riding the horse?", "no", "existence", "person", ["horse"]),
         ("Are these zebras?", "yes", "existence", "zebra", []),
         ("Does this cat have stripes?", "yes", "relation", "cat", ["stripe"]),
         ("What type of sandwich is this?", "grilled", "attribute", "sandwich", []),

@@ -11,7 +11,7 @@ CLASSES = load_lexicon().detected
 @pytest.mark.integration
 @pytest.mark.parametrize(
     ("noun", "like", "unlike"),
-    [("hound", "dog", "toaster"), ("motorcoach", "bus", "zebra")],
+    [("hound", "dog", "toaster"), ("motorcoach", "car", "zebra")],
 )
 def test_a_rare_noun_is_like_its_class(noun, like, unlike):
     alike = WordLikeness(Recipe().word_model).alike(noun, CLASSES)

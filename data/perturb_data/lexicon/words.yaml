@@ -34,7 +34,8 @@ relations:
 
 positions: [on the left, on the right, to the left, to the right, on the far left, on the far right,
   to the far left, to the far right, in the middle, in the center, in the foreground, in the background,
-  in the front, in front, in the back, in the corner, in corner, in the distance, at the top, at the bottom]
+  in the front, in front, in the back, in the corner, in corner, in the distance, at the top, at the bottom,
+  at the camera, to the camera, toward the camera, towards the camera, from the camera, near the camera]
 
 comparisons: [same, different, farthest, furthest, farthest back, closest, nearest, closer, tallest, taller,
   biggest, bigger, largest, larger, smallest, smaller, highest, higher, lowest, than, all, both, most, other,

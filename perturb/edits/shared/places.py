@@ -28,6 +28,8 @@ _SCALES = (1.0, 0.9, 1.1, 0.8, 1.25, 0.7, 0.6, 0.5)  # Beside the neighbour firs
 _SKY_LENGTHS = (0.26, 0.2)  # Of the photo's long side.
 _ANY_LENGTHS = (0.28, 0.22, 0.17)
 _ANY_BASES = (0.94, 0.86, 0.78, 0.7, 0.62)  # Of the height.
+_LAST_BASES = (0.97, 0.85, 0.7, 0.55, 0.4)
+_LAST_FOOTING = 0.2
 _AREAS = (0.017, 0.22)  # Of the new object's box, as a share of the photo.
 _MIN_SUPPORT = 0.9
 _MIN_NEIGHBOUR = 0.004  # A speck may be a picture on a wall, or far beyond the free ground.
@@ -65,8 +67,12 @@ class Places:
                     length = self._sizes[surface][name] / self._metres_a_pixel(neighbour, surface)
                     scale = length / (shape_wh[1] if surface in _UPRIGHT else max(shape_wh))
                     yield from self._near(neighbour, surface, (scale * shape_wh[0], scale * shape_wh[1]))
-        # What flies is seen spread out. A narrow cut-out is of a perched bird, or of a plane's nose.
-        if name in self._sizes.get(SKY, ()) and self._is_outdoors and shape_wh[0] >= 1.6 * shape_wh[1]:
+        if self._is_outdoors:
+            yield from self._in_the_sky(name, shape_wh)
+
+    def _in_the_sky(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
+        """What flies is seen spread out. A narrow cut-out is of a perched bird, or of a plane's nose."""
+        if name in self._sizes.get(SKY, ()) and shape_wh[0] >= 1.6 * shape_wh[1]:
             for share in _SKY_LENGTHS:  # Nothing in the sky tells how far away a thing is.
                 scale = share * max(self._layout.size_wh) / max(shape_wh)
                 if box := self._free_box((scale * shape_wh[0], scale * shape_wh[1]), self._sky, None, 1.0):
@@ -164,9 +170,12 @@ class Places:
         objects = (
             one
             for one in (*layout.instances, *sighted, *self._kept)
-            if not layout.lexicon.is_support(one.name)
+            if self._must_show(one) and not layout.lexicon.is_support(one.name)
         )
         return _sums(grown(layout.union(objects), _MARGIN))
+
+    def _must_show(self, instance: Instance) -> bool:
+        return True
 
     def _free_box(
         self, size_wh: tuple[float, float], region: Mask, base: float | None, footing: float
@@ -214,6 +223,27 @@ class AnyPlaces(Places):
             box = self._free_box(size_wh, ~self._sky, base * layout.size_wh[1], 1.0)
             if box and self._photo.details.surface_under(Instance("", name, box), layout) is not None:
                 yield Place(box, "floor", None)
+
+
+class LastPlaces(Places):
+    """For a close-up or a crowded photo: in the sky, or at any height over things that do not matter.
+
+    Every living thing stays clear, with all that is `kept`.
+    """
+
+    def for_class(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
+        yield from self._in_the_sky(name, shape_wh)
+        layout = self._layout
+        for share, base in (
+            product(_ANY_LENGTHS[1:], _LAST_BASES) if name in layout.lexicon.entries.anywhere else ()
+        ):
+            scale = share * max(layout.size_wh) / max(shape_wh)
+            size_wh = scale * shape_wh[0], scale * shape_wh[1]
+            if box := self._free_box(size_wh, ~self._sky, base * layout.size_wh[1], _LAST_FOOTING):
+                yield Place(box, "floor", None)
+
+    def _must_show(self, instance: Instance) -> bool:
+        return instance in self._kept or self._layout.lexicon.is_a(instance.name, "person", "animal")
 
 
 def _sums(mask: Mask) -> NDArray[np.int32]:

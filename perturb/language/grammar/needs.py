@@ -6,7 +6,7 @@ from functools import cached_property
 
 from perturb.language.claims import ANYTHING, Mention
 from perturb.language.grammar.sentence import Sentence
-from perturb.language.grammar.tokens import Role, Token
+from perturb.language.grammar.tokens import NAMING, Role, Token
 from perturb.language.lexicon import Lexicon
 
 _ASKING = (Role.WHAT, Role.WHO)
@@ -112,7 +112,7 @@ class Needs:
         named = [one for one in self.question.mentions if not self._is_backdrop(one)]
         if Role.NOT in self.question.roles:
             return False
-        # A newcomer only stands or lies there: it does not spray water, or fly unless flying is implied.
+        # A newcomer only stands or lies there: it sprays no water, and flies only where that is implied.
         if any(
             one.groups == {"action"} and one.lemma not in _IDLE for one in self.question.having(Role.VERB)
         ):
@@ -198,7 +198,13 @@ class Needs:
     @property
     def _judging(self) -> Iterator[Token]:
         """ "The little girl" only picks her out, where "Is this a little girl?" asks for a judgement."""
-        yield from self._words
+        picking = {
+            one
+            for part in self._both
+            for before, one, after in zip(part.tokens, part.tokens[1:], part.tokens[2:], strict=False)
+            if before.text == "the" and one.role is Role.ATTRIBUTE and after.role in NAMING
+        }
+        yield from (one for one in self._words if one not in picking)
         yield from (one for one in self._tokens if one.role is Role.FILLER)
         asserted = {word for one in self.things if not one.definite for word in one.qualifiers}
         yield from (one for one in self._tokens if one.text in asserted)

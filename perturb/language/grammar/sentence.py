@@ -6,7 +6,7 @@ from perturb.language.claims import Mention
 from perturb.language.grammar.tokens import Role, Token
 from perturb.language.lexicon import Lexicon
 
-_INDEFINITE = {"a", "an", "any", "some", "no"}
+_INDEFINITE = {"a", "an", "any", "some", "no", "anyone", "anybody", "someone", "somebody"}
 _SEVERAL = {"both", "other"}
 _OWNING = {"his", "her"}
 _NARROWING = (Role.ATTRIBUTE, Role.NUMBER, Role.COMPARISON)

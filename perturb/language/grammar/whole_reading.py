@@ -40,7 +40,10 @@ def _target(table: tuple[Form, ...], sentence: Sentence) -> Mention | None:
 
 
 def _yes_or_no(sentence: Sentence, denied: bool) -> Claims | None:
-    shown = _target(forms.PRESENCE, sentence)
+    # "Is anyone riding the horse?" asks whether there is such a person.
+    shown = _target((*forms.PRESENCE, *forms.STATE, *forms.LINK), sentence)
+    if shown and Role.OR in sentence.roles and not shown.definite:
+        return None
     if target := _target(forms.EXISTENCE, sentence) or (shown if shown and not shown.definite else None):
         return _claims(ask=Ask.EXISTENCE, target=target, denied=denied)
     if (target := _target(forms.POINTING, sentence)) and not denied:

@@ -6,7 +6,7 @@ from perturb.imaging.colours import basic_colour
 from perturb.language.claims import Claims
 from perturb.vision.layout import Layout
 
-_COUNTED_AT_A_GLANCE = 2
+_COUNTED_AT_A_GLANCE = 2  # One more where no masks speak against it.
 _AT_THE_FRAME = 0.99
 
 
@@ -23,7 +23,8 @@ def _count(claims: Claims, layout: Layout) -> str | None:
     """A larger number needs masks that agree, of one class: people differ on what counts as furniture."""
     found = layout.matching(claims.target.name)
     agreed = len(found) == claims.count and len({one.name for one in found}) == 1
-    return None if agreed or (claims.count or 0) <= _COUNTED_AT_A_GLANCE else f"count of {claims.count}"
+    at_a_glance = (claims.count or 0) <= _COUNTED_AT_A_GLANCE + (not found)
+    return None if agreed or at_a_glance else f"count of {claims.count}"
 
 
 def _out_of_frame(claims: Claims, layout: Layout) -> str | None:

@@ -70,7 +70,7 @@ plenty: [full, filled, half full, safe, unsafe, dangerous, hazardous, risky, san
   hobby, action, work, entertainment, dirty]
 
 # These two lists hold of the words below only when they are said of a place: a full table, but not a full cup.
-of_places: [empty, full, filled, half full, bare, clean, dirty, messy, neat, decorated, decorate, stocked]
+of_places: [real, empty, full, filled, half full, bare, clean, dirty, messy, neat, decorated, decorate, stocked]
 
 # Places that say where to look, and make no claim of their own.
 whereabouts: [outside, inside]

@@ -109,7 +109,6 @@ class Needs:
     def bound(self) -> bool:
         """Whether what is asked for is held or worn by a named thing, lies in one, bears it, or is active."""
         parts = self.question.parts
-        named = [one for one in self.question.mentions if not self._is_backdrop(one)]
         if Role.NOT in self.question.roles:
             return False
         # A newcomer only stands or lies there: it sprays no water, and flies only where that is implied.
@@ -117,7 +116,7 @@ class Needs:
             one.groups == {"action"} and one.lemma not in _IDLE for one in self.question.having(Role.VERB)
         ):
             return True
-        if not (named or self.question.having(Role.THIS)):
+        if not (self.question.mentions or self.question.having(Role.THIS)):
             return False
         if any(
             one.role is Role.HAVE or one.groups & _BINDING

@@ -119,6 +119,7 @@ def _with_context(claims: Claims, needs: Needs) -> Claims:
     return replace(
         claims,
         others=(*claims.others, *others),
+        bound=needs.bound,
         yes_or_no=not needs.answer.tokens,
         colours=frozenset(colours),
         places=frozenset(_places(sentence)),
@@ -178,7 +179,7 @@ def _with_comparisons(claims: Claims, sentence: Sentence) -> Claims:
     """Ordinals and tallies count things that nobody named, and that may have no mask."""
     compared = {token.text for token in sentence.tokens if token.role is Role.COMPARISON}
     named = {claims.kind, claims.target.name, *(mention.name for mention in claims.others)}
-    if compared and ("object" in named or (claims.ask is Ask.IDENTITY and claims.kind is None)):
+    if compared and ("object" in named or (claims.is_open and claims.kind is None)):
         # "The second object" is another one once any thing is gone.
         return replace(claims, maybe=claims.maybe | ANYTHING, needs_surroundings=True)
     # After "no" to "Are there three dogs?", there may be more of them as well as fewer.

@@ -23,12 +23,12 @@ from perturb.edits.shared.edit import (
     Variant,
     count_label,
 )
-from perturb.edits.shared.grounding import Grounding, confirm, confirm_in_part, involved, probe_subjects
+from perturb.edits.shared.grounding import Grounding, confirm, confirm_in_part, probe_subjects
 from perturb.edits.shared.inspector import Check, Inspector
+from perturb.edits.shared.newcomers import bearing, is_minor, is_unrelated
 from perturb.edits.shared.places import SKY, AnyPlaces, LastPlaces, Place, Places
 from perturb.edits.shared.sites import counted_instances, every_instance, is_countable, is_held
 from perturb.imaging import overlay
-from perturb.imaging.boxes import box_area
 from perturb.imaging.shapes import instance_mask
 from perturb.language import probe_wording
 from perturb.language.claims import SCENE, Ask, Claims, Mention
@@ -38,7 +38,6 @@ _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
 _DONORS_TRIED = 4
 _SPARE_CLASSES = 3
-_MINOR = 0.2
 
 
 class Insertion(Perturbation):
@@ -73,7 +72,7 @@ class Insertion(Perturbation):
                 edits = islice(_answering(claims, places, photo, people=True), _SPARE_CLASSES)
                 yield from (edit.variant(label, found.objects) for edit in edits)
         for places in (
-            finder(photo, _bearing(claims, found, photo.layout)) for finder in (Places, AnyPlaces, LastPlaces)
+            finder(photo, bearing(claims, found, photo.layout)) for finder in (Places, AnyPlaces, LastPlaces)
         ):
             yield from (
                 edit.variant(None, found.objects) for edit in _unrelated(claims, found, places, photo)
@@ -191,7 +190,7 @@ class Insert(Edit):
         return () if self.patch else inspector.pasted(picture)
 
     def objection(self, claims: Claims, in_context: Claims, photo: PhotoContext) -> Refusal | None:
-        if self.patch or _is_unrelated(self.name, claims, photo.layout):
+        if self.patch or is_unrelated(self.name, claims, photo.layout):
             return None
         return Refusal(Reason.NO_NEW_LABEL, f"a {self.name} could change the answer")
 
@@ -270,44 +269,14 @@ def _can_copy(instance: Instance, layout: Layout) -> bool:
     return whole and not is_held(instance, layout) and not layout.lexicon.is_support(instance.name)
 
 
-def _bearing(claims: Claims, found: Grounding, layout: Layout) -> Objects:
-    """The objects and sightings that could bear on the answer."""
-    names = involved(claims, layout.lexicon)
-    sighted = (
-        Instance("", one.name, one.box_xyxy)
-        for one in layout.all_unmasked
-        if one.score >= layout.thresholds.even
-    )
-    others = (one for one in (*layout.instances, *sighted) if one.name in names or claims.rests_on_unnamed)
-    return (*found.objects, *others)
-
-
 def _unrelated(claims: Claims, found: Grounding, places: Places, photo: PhotoContext) -> Iterator[Insert]:
     """Where a thing that matters has no known place, the newcomer may cover only an even surface."""
     surfaces = {SCENE}.union(*photo.layout.lexicon.entries.surface_names.values())
     unplaced = bool(found.lost or set(found.scenery) - surfaces or claims.rests_on_unnamed)
     for name in _classes(photo):
-        if _is_unrelated(name, claims, photo.layout):
+        if is_unrelated(name, claims, photo.layout):
             edits = insertions(name, places, photo, plain=unplaced)
-            yield from islice((one for one in edits if _is_minor(one, claims, photo.layout)), 1)
-
-
-def _is_minor(edit: Insert, claims: Claims, layout: Layout) -> bool:
-    """Whether "this" still means the photo's own subject, which is so if that is far larger."""
-    if not claims.points_at_target:
-        return True
-    subjects = layout.instances if claims.ask is Ask.OTHER else layout.matching(claims.target.name)
-    return any(box_area(edit.place.box_xyxy) <= _MINOR * box_area(one.box_xyxy) for one in subjects)
-
-
-def _is_unrelated(name: str, claims: Claims, layout: Layout) -> bool:
-    """An open question such as "What is on the table?" could be answered by anything new."""
-    lexicon = layout.lexicon
-    if claims.is_open or "object" in claims.names:
-        return False
-    if any(one.pronoun for one in claims.present) and lexicon.is_a(name, "animal"):
-        return False
-    return involved(claims, lexicon).isdisjoint(lexicon.related(name) - lexicon.kinds_of(name) | {name})
+            yield from islice((one for one in edits if is_minor(one.place.box_xyxy, claims, photo.layout)), 1)
 
 
 def _classes(photo: PhotoContext) -> list[str]:

@@ -21,7 +21,7 @@ def patches_of(image: Rgb, colour: str, seeds: Mask, allowed: Mask) -> Mask:
     )
     vivid = named & (saturation > _VIVID) & (value > 0.25) & allowed
     if not (sample := vivid & seeds).any():
-        return sample
+        return np.zeros_like(seeds)
     first = float(hue[sample][0])
     own = first + float(np.median(hue_offset(hue[sample], first)))
     floor = max(0.2, 0.45 * float(np.median(saturation[sample])))

@@ -36,7 +36,7 @@ class RuleReader:
         said = [] if reply in ("yes", "no") else self._answer_tokens(reply, asked)
         if unknown := self._unknown([*asked, *said]):
             return Refusal(Reason.UNKNOWN_WORD, " ".join(unknown))
-        needs = Needs(*(read_sentence(tokens, self._lexicon) for tokens in (asked, said)), self._lexicon)
+        needs = Needs(read_sentence(asked, self._lexicon), read_sentence(said, self._lexicon), self._lexicon)
         claims = whole_reading(needs, reply) or _partial_reading(needs, reply)
         colours = self._lexicon.entries.attributes["color"]
         return replace(

@@ -1,13 +1,12 @@
 """What an answer rests on, told from a sentence's words without knowing its form."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from perturb.language.claims import ANYTHING, Mention
+from perturb.language.grammar.exchange import Exchange
+from perturb.language.grammar.opinions import judging_words
 from perturb.language.grammar.sentence import Sentence
-from perturb.language.grammar.tokens import NAMING, Role, Token
-from perturb.language.lexicon import Lexicon
+from perturb.language.grammar.tokens import Role, Token
 
 _ASKING = (Role.WHAT, Role.WHO)
 _NOT_IN_A_CUT_OUT = (
@@ -17,36 +16,22 @@ _NOT_IN_A_CUT_OUT = (
 _SEEN_IN_A_CUT_OUT = {"pose", "resting", "wearing", "contact", "linking"}
 _IMPLYING = (Role.VERB, Role.SETTING, Role.NOTION)
 _BINDING = {"contact", "wearing"}
-_NEVER_JUDGING = (Role.THING, Role.RELATION, Role.WHERE, Role.TEXT)
 _ONE_THING = {"anything", "something"}
 _OWN_LOOKS = {"size", "age", "gender"}
 _IDLE = ("do", "hang", "mount", "grow", "float")
 _PLURAL_PRONOUNS = ("they", "them", "their", "themselves")
-_SEEING = ("see", "tell", "make out", "take", "read")
-_MOST_COUNTED_ALIKE = 6
 
 
-@dataclass(frozen=True)
-class Needs:
-    """`question` has no parts for a caption. `answer` has none for a bare "yes" or "no"."""
-
-    question: Sentence
-    answer: Sentence
-    lexicon: Lexicon
-
-    @cached_property
-    def things(self) -> list[Mention]:
-        return [one for part in self._both for one in (*part.mentions, *part.owners)]
-
+class Needs(Exchange):
     @cached_property
     def implied(self) -> frozenset[str]:
         """The things that matter though nobody names them: skis to skiing, and all things to "empty"."""
         implies = self.lexicon.entries.implies
         # To water needs a hose or a can, and the water does not.
-        meant = [one for one in self._tokens if one.role in _IMPLYING or Role.VERB not in one.roles]
+        meant = [one for one in self.tokens if one.role in _IMPLYING or Role.VERB not in one.roles]
         names = {name for one in meant for word in (one.text, one.lemma) for name in implies.get(word, ())}
-        names.update(*(part.modifiers for part in self._both))
-        if any(one.text in _PLURAL_PRONOUNS for one in self._words) and not self.things:
+        names.update(*(part.modifiers for part in self.both))
+        if any(one.text in _PLURAL_PRONOUNS for one in self.words) and not self.things:
             names |= {"person", "animal"}
         return frozenset(names | ANYTHING if self._anything_matters else names)
 
@@ -54,23 +39,23 @@ class Needs:
     def others(self) -> bool:
         """Whether an object that is neither named nor implied could be the evidence."""
         # An opinion may rest on anything, unless it is of a thing's own size, age or sex.
-        asked = (one for one in self._opinions if one in self.question.tokens)
+        asked = (one for one in judging_words(self) if one in self.question.tokens)
         if any(not one.groups & _OWN_LOOKS for one in asked) or self._listed(self.lexicon.entries.plenty):
             return True
-        if any(self._aims(part, index) for part in self._both for index in range(len(part.parts))):
+        if any(self._aims(part, index) for part in self.both for index in range(len(part.parts))):
             return True
         ambience = self.lexicon.entries.ambience
         about = [one for one in self.question.having(Role.SETTING, Role.TEXT) if one.lemma not in ambience]
-        return bool(about) and all(map(self._is_backdrop, self._asked_about))
+        return bool(about) and all(map(self._is_backdrop, self.asked_about))
 
     @cached_property
     def surroundings(self) -> bool:
         """Whether the answer would be lost, or hard to see, with the named things in another scene."""
         if self.others or self._anything_matters or not self.things:
             return True
-        if any(one.role in _NOT_IN_A_CUT_OUT for one in self._words):
+        if any(one.role in _NOT_IN_A_CUT_OUT for one in self.words):
             return True
-        verbs = [one for one in self._words if one.role is Role.VERB]
+        verbs = [one for one in self.words if one.role is Role.VERB]
         if len(self.things) < 2 and any("contact" in one.groups for one in verbs):
             return True  # "Is the giraffe eating?" hangs on leaves that nobody named.
         return any(
@@ -82,7 +67,7 @@ class Needs:
     def points(self) -> bool:
         """Whether "it" or "this" stands for a thing that the words have not named before."""
         if self.question.having(Role.SETTING, Role.WHEREABOUTS) or any(
-            one.text == "time" for one in self._words
+            one.text == "time" for one in self.words
         ):
             return False  # It is sunny, and this is a kitchen.
         for part in self.question.parts:
@@ -130,85 +115,6 @@ class Needs:
         return False
 
     @cached_property
-    def opinion(self) -> str | None:
-        """A word that asks for a guess, a taste or a reason, and not for what can be seen."""
-        # "The mother" picks somebody out, and "Is she a mother?" is a guess.
-        told = [*self.answer.mentions, *(one for one in self.question.mentions if not one.definite)]
-        guessed = [one.name for one in told if one.name in self.lexicon.judgements]
-        return next(iter([*(one.text for one in self._opinions), *guessed]), None)
-
-    @cached_property
-    def disputed(self) -> str | None:
-        """Why another careful person might answer otherwise."""
-        if self.opinion:
-            return self.opinion
-        verbs = (one.text for one in self._words if one.role in (Role.VERB, Role.WHERE))
-        if gaze := next((word for word in verbs if word in self.lexicon.judgements), None):
-            return gaze
-        for word in self.question.having(Role.WHO, Role.RELATION, Role.VERB):
-            # A person has many right names, a purpose is a guess, and an idle animal does several things.
-            idle = word.text == "doing" and any(
-                self.lexicon.is_a(one.name, "animal") for one in self._asked_about
-            )
-            named = word.role is Role.WHO and Role.OR not in self.question.roles
-            if idle or named or word.text == "for":
-                return word.text
-        if Role.HOW_MANY in self.question.roles:
-            numbers = [one.number for one in self.answer.having(Role.NUMBER)]
-            if len(numbers) != 1 or numbers[0] > _MOST_COUNTED_ALIKE:
-                return "many"
-        return None
-
-    @cached_property
-    def _opinions(self) -> list[Token]:
-        listed = [
-            one
-            for one in self._judging
-            if one.role not in _NEVER_JUDGING
-            and not self.lexicon.judgements.isdisjoint([one.text, one.lemma])
-            if one.role is not Role.VERB or "linking" in one.groups
-        ]
-        seen = any(one.lemma in _SEEING for one in self._tokens)
-        supposed = [] if seen else self.question.having(Role.MODAL, Role.YOU)
-        # "How old" asks no more than "old" does.
-        return (
-            listed
-            + supposed
-            + [one for one in self.question.having(Role.WHY) if one.text != "how" or not listed]
-        )
-
-    @cached_property
-    def _both(self) -> tuple[Sentence, Sentence]:
-        return self.question, self.answer
-
-    @cached_property
-    def _tokens(self) -> list[Token]:
-        return [one for part in self._both for one in part.tokens]
-
-    @cached_property
-    def _words(self) -> list[Token]:
-        """Those that are not part of a thing's name: the kitchen of "the kitchen table" is no setting."""
-        return [one for part in self._both for one in part.parts if isinstance(one, Token)]
-
-    @property
-    def _asked_about(self) -> list[Mention]:
-        return [*self.question.mentions, *self.question.owners]
-
-    @property
-    def _judging(self) -> Iterator[Token]:
-        """ "The little girl" only picks her out, where "Is this a little girl?" asks for a judgement."""
-        picking = {
-            one
-            for part in self._both
-            for before, one, after in zip(part.tokens, part.tokens[1:], part.tokens[2:], strict=False)
-            if before.text == "the" and one.role is Role.ATTRIBUTE and after.role in NAMING
-        }
-        yield from (one for one in self._words if one not in picking)
-        yield from (one for one in self._tokens if one.role is Role.FILLER)
-        asserted = {word for one in self.things if not one.definite for word in one.qualifiers}
-        yield from (one for one in self._tokens if one.text in asserted)
-
-    @cached_property
     def _anything_matters(self) -> bool:
         question = self.question
         named = [one for one in question.mentions if not self._is_backdrop(one)]
@@ -226,7 +132,7 @@ class Needs:
     def _listed(self, listed: list[str]) -> set[str]:
         """Its words among these. A full cup says nothing of what else is there, and a full table does."""
         words = {
-            word for one in self._judging for word in (one.text, one.lemma) if one.role is not Role.THING
+            word for one in self.asserted for word in (one.text, one.lemma) if one.role is not Role.THING
         }
         return words.intersection(listed).difference(
             () if self._has_place else self.lexicon.entries.of_places
@@ -237,7 +143,7 @@ class Needs:
         return (
             not self.things
             or any(map(self._has_room, self.things))
-            or any(one.role is Role.SETTING for one in self._words)
+            or any(one.role is Role.SETTING for one in self.words)
         )
 
     def _has_room(self, thing: Mention) -> bool:

@@ -7,6 +7,7 @@ from perturb.language.claims import ANYTHING, Ask, Claims, ColourAsk, Mention
 from perturb.language.grammar import forms
 from perturb.language.grammar.forms import Form, first_match
 from perturb.language.grammar.needs import Needs
+from perturb.language.grammar.opinions import opinion
 from perturb.language.grammar.sentence import Sentence
 from perturb.language.grammar.tokens import Role, Token
 from perturb.language.lexicon import Lexicon
@@ -28,7 +29,7 @@ def whole_reading(needs: Needs, reply: str) -> Claims | None:
         claims = _yes_or_no(question, reply == "no")
     if claims is None or _may_be_a_likeness(claims.target, lexicon):
         return None
-    if any("linking" in verb.groups for verb in question.having(Role.VERB)) and needs.opinion:
+    if any("linking" in verb.groups for verb in question.having(Role.VERB)) and opinion(needs):
         return None  # "How many people own the dog?" is not settled by who is in the photo.
     claims = _with_comparisons(_with_context(claims, needs), question)
     return replace(claims, colour_ask=_colour_ask(claims, question, answer))

@@ -38,6 +38,7 @@ _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
 _DONORS_TRIED = 4
 _SPARE_CLASSES = 3
+_SPARE_DONORS = 2
 
 
 class Insertion(Perturbation):
@@ -66,17 +67,15 @@ class Insertion(Perturbation):
         """Other donors and classes, and at last a guessed place, which looks worse and is just as true."""
         if isinstance(found := photo.plan(confirm_in_part, claims), Refusal):
             return
-        label = _new_label(claims, photo.layout)
-        for places in (Places(photo, found.objects), AnyPlaces(photo, found.objects, any_class=True)):
-            if isinstance(label, Label) and not found.lost:
-                edits = islice(_answering(claims, places, photo, people=True), _SPARE_CLASSES)
+        label, kept = _new_label(claims, photo.layout), bearing(claims, found, photo.layout)
+        near, last = Places(photo, kept), LastPlaces(photo, kept)
+        if isinstance(label, Label) and not found.lost:
+            for places in (near, AnyPlaces(photo, kept, any_class=True), last):
+                edits = islice(_answering(claims, places, photo, people=True), _SPARE_DONORS)
                 yield from (edit.variant(label, found.objects) for edit in edits)
-        for places in (
-            finder(photo, bearing(claims, found, photo.layout)) for finder in (Places, AnyPlaces, LastPlaces)
-        ):
-            yield from (
-                edit.variant(None, found.objects) for edit in _unrelated(claims, found, places, photo)
-            )
+        for places in (near, AnyPlaces(photo, kept), last):
+            edits = islice(_unrelated(claims, found, places, photo), _SPARE_CLASSES)
+            yield from (edit.variant(None, found.objects) for edit in edits)
 
     def own_probes(self, photo: PhotoContext) -> Iterator[Probe]:
         """Whether a newcomer is there, and the count of a single object, which other probes leave out."""

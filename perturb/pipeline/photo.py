@@ -35,7 +35,7 @@ from perturb.store.schema import Row
 from perturb.vision.details import SeenDetails
 from perturb.vision.inpainters.remove import Filled, Inpainter, load_inpainter, remove
 
-_SECOND_TRIES = 10
+_SECOND_TRIES = 20
 
 
 @dataclass

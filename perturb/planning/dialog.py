@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from perturb.core.errors import InputError
 from perturb.core.records import Expect, Photo, Question, Turn
@@ -83,7 +84,15 @@ class DialogPlanner(Planner):
         self, question: Question, photo: Photo, context: PhotoContext
     ) -> Iterator[list[PlannedRow]]:
         said = _resolved(self.statements(question, photo), context)
-        if isinstance(said, Refusal) or refused_word(question, said[-1].claims[0], context):
+        if isinstance(said, Refusal):
+            return
+        *earlier, last = said
+        if not (last.vague or contradiction(last.claims[0], context.layout)):
+            splits = [split for split in self.recipe.splits if perturbation(split).changes_answers]
+            tries = takewhile(with_new_label, spare_rows(question, last.claims[0], splits, context))
+            allowed_now = (_changed_only_now(rows, earlier, _present(said), context) for rows in tries)
+            yield from (_described(rows, said, context) for rows in allowed_now if rows)
+        if refused_word(question, last.claims[0], context):
             return
         for rows in spare_rows(question, _as_one(said), self.recipe.splits, context):
             if not isinstance(allowed := _unopposed(rows, said, rows[0].split, context), Refusal):

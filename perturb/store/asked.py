@@ -78,6 +78,7 @@ def _main_reason(rejects: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
         reason = reject["reason"]
         painted = reason in _REASONS and _REASONS[reason].stage in ("render", "check")
         whole, telling = reject["split"] is None, reason not in _BESIDE_THE_POINT
+        whole |= reason == Reason.DISPUTED_ANSWER  # An edit was ready, and nothing else stopped it.
         return whole, telling, edits_stopped[reason], reason in _LACKING_INPUT, painted
 
     main = max(rejects, key=weight)

@@ -89,7 +89,7 @@ handed: [clock, clocks, o'clock, hour, minute, minutes, clockwise, counterclockw
 
 # Words on which two careful people often differ: moods, gazes, ages, sexes, places, and in-between colours.
 judgements: [happy, sad, unhappy, angry, looking, watching, old, young, elderly, new, modern, antique, vintage, male,
-  female, gender, where, country, season, time of day]
+  female, gender, where, country, time of day]
 
 # The frame often cuts these off, and people then guess.
 low_on_the_body: [leg, foot, knee, ankle, toe, paw, hoof, shoe, sock, pants, shorts, skirt]

@@ -63,9 +63,10 @@ def confirm(claims: Claims, layout: Layout, limits: Limits) -> Grounding | Refus
 
 
 def confirm_in_part(claims: Claims, layout: Layout, limits: Limits) -> Grounding | Refusal:
-    """For an edit that hides nothing. A thing may be `lost`, unless it is one that is seldom missed."""
+    """For an edit that hides nothing. A thing may be `lost`, unless annotators would have marked it."""
     lexicon, found = layout.lexicon, _with_any_host(ground(claims.present, claims, layout), layout)
-    if missed := [name for name in found.lost if name in lexicon.detected or lexicon.is_a(name, "person")]:
+    missed = [name for name in found.lost if name in lexicon.detected or lexicon.is_a(name, "person")]
+    if missed and any(one.score is None for one in layout.instances):
         return Refusal(Reason.MENTION_NOT_FOUND, ", ".join(missed))
     counted = layout.matching(claims.target.name)
     if claims.count and counted and not _may_count(claims, counted, lexicon):

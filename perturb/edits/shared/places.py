@@ -225,8 +225,8 @@ class AnyPlaces(Places):
                 yield Place(box, "floor", None)
 
 
-class LastPlaces(Places):
-    """For a close-up or a crowded photo: in the sky, or at any height over things that do not matter.
+class LastPlaces(AnyPlaces):
+    """For a close-up or a crowded photo: any class, in the sky or at any height over what does not matter.
 
     Every living thing stays clear, with all that is `kept`.
     """
@@ -234,9 +234,7 @@ class LastPlaces(Places):
     def for_class(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
         yield from self._in_the_sky(name, shape_wh)
         layout = self._layout
-        for share, base in (
-            product(_ANY_LENGTHS[1:], _LAST_BASES) if name in layout.lexicon.entries.anywhere else ()
-        ):
+        for share, base in product(_ANY_LENGTHS[1:], _LAST_BASES):
             scale = share * max(layout.size_wh) / max(shape_wh)
             size_wh = scale * shape_wh[0], scale * shape_wh[1]
             if box := self._free_box(size_wh, ~self._sky, base * layout.size_wh[1], _LAST_FOOTING):

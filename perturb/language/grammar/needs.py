@@ -66,9 +66,8 @@ class Needs(Exchange):
     @cached_property
     def points(self) -> bool:
         """Whether "it" or "this" stands for a thing that the words have not named before."""
-        if self.question.having(Role.SETTING, Role.WHEREABOUTS) or any(
-            one.text == "time" for one in self.words
-        ):
+        of_the_photo = any(one.text in ("time", "taken") for one in self.words)
+        if of_the_photo or self.question.having(Role.SETTING, Role.WHEREABOUTS):
             return False  # It is sunny, and this is a kitchen.
         for part in self.question.parts:
             if isinstance(part, Mention) and part.definite:
@@ -108,8 +107,10 @@ class Needs(Exchange):
             for one in self.question.having(Role.HAVE, Role.VERB)
         ):
             return True
+        hangs = any(one.lemma == "hang" for one in self.words)
+        upon = [*self.lexicon.entries.relations["upon"], *(("from", "around") if hangs else ())]
         for index, part in enumerate(parts):
-            if isinstance(part, Token) and part.text in self.lexicon.entries.relations["upon"]:
+            if isinstance(part, Token) and part.text in upon:
                 place = self.question.mention_at(index + 1)
                 return index + 1 == len(parts) or bool(place and not self._has_room(place))
         return False

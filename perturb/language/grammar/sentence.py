@@ -6,7 +6,7 @@ from perturb.language.claims import Mention
 from perturb.language.grammar.tokens import Role, Token
 from perturb.language.lexicon import Lexicon
 
-_INDEFINITE = {"a", "an", "any", "some", "no", "anyone", "anybody", "someone", "somebody"}
+INDEFINITE = {"a", "an", "any", "some", "no", "anyone", "anybody", "someone", "somebody"}
 _SEVERAL = {"both", "other"}
 _OWNING = {"his", "her"}
 _NARROWING = (Role.ATTRIBUTE, Role.NUMBER, Role.COMPARISON)
@@ -46,12 +46,12 @@ def read_sentence(tokens: list[Token], lexicon: Lexicon) -> Sentence:
     parts: list[Token | Mention] = []
     owners: list[Mention] = []
     modifiers: set[str] = set()
-    index = 0
+    index, is_owned = 0, False
     while index < len(words):
         if (end := _end_of_phrase(words, index, lexicon)) is None:
             if words[index].role is not Role.ARTICLE:
                 parts.append(words[index])
-            index += 1
+            index, is_owned = index + 1, False
             continue
         phrase, index = words[index:end], end
         if (
@@ -68,10 +68,13 @@ def read_sentence(tokens: list[Token], lexicon: Lexicon) -> Sentence:
             owners += [] if named else [Mention("person", pronoun=True)]
         modifiers.update(word.lemma for word in phrase[:-1] if word.role is Role.THING)
         mention, following = _mention(phrase, lexicon), words[index] if index < len(words) else None
+        mention, is_owned = replace(mention, definite=mention.definite or is_owned), False
         if following and following.role is Role.POSSESSIVE:
+            is_owned = True
             owners.append(mention)
             index += 1
         elif following and _has_part(phrase[-1], following, lexicon):
+            is_owned = mention.definite
             owners.append(mention)
         elif following and following.role is Role.SETTING and not mention.definite:
             modifiers.add(mention.name)
@@ -129,7 +132,7 @@ def _mention(words: list[Token], lexicon: Lexicon) -> Mention:
     counts = [word.number if word.role is Role.NUMBER else 2 * (word.text in _SEVERAL) for word in words]
     return replace(
         Mention(head.lemma, plural, qualifiers),
-        definite=not ((plural and not determined) or words[0].text in _INDEFINITE),
+        definite=not ((plural and not determined) or words[0].text in INDEFINITE),
         at_least=max(1, *counts),
     )
 

@@ -8,7 +8,7 @@ from perturb.language.grammar import forms
 from perturb.language.grammar.forms import Form, first_match
 from perturb.language.grammar.needs import Needs
 from perturb.language.grammar.opinions import opinion
-from perturb.language.grammar.sentence import Sentence
+from perturb.language.grammar.sentence import INDEFINITE, Sentence
 from perturb.language.grammar.tokens import Role, Token
 from perturb.language.lexicon import Lexicon
 
@@ -42,9 +42,10 @@ def _target(table: tuple[Form, ...], sentence: Sentence) -> Mention | None:
 
 def _yes_or_no(sentence: Sentence, denied: bool) -> Claims | None:
     # "Is anyone riding the horse?" asks whether there is such a person.
-    shown = _target((*forms.PRESENCE, *forms.STATE, *forms.LINK), sentence)
-    if shown and Role.OR in sentence.roles and not shown.definite:
+    of_any = any(one.text in INDEFINITE for one in sentence.tokens[1:2])
+    if of_any and Role.OR in sentence.roles:
         return None
+    shown = _target((*forms.PRESENCE, *forms.STATE, *forms.LINK) if of_any else forms.PRESENCE, sentence)
     if target := _target(forms.EXISTENCE, sentence) or (shown if shown and not shown.definite else None):
         return _claims(ask=Ask.EXISTENCE, target=target, denied=denied)
     if (target := _target(forms.POINTING, sentence)) and not denied:

@@ -115,6 +115,7 @@ class Question:
     """A question with its label. `answers` holds every human or accepted answer, and is never empty.
 
     `voted` is for a source that knows them to be people's votes where `are_votes` could not tell.
+    A `crowd` answer was typed by a paid worker for a public data set, and not by whoever asks.
     `user_columns` is a JSON object of the other cells in its row of the user's table.
     """
 
@@ -131,6 +132,7 @@ class Question:
     history: tuple[Turn, ...] = ()
     voted: bool = field(default=False, metadata=ADDED_FIELD)
     user_columns: str | None = field(default=None, compare=False, metadata=ADDED_FIELD)
+    crowd: bool = field(default=False, compare=False, metadata=ADDED_FIELD)
 
 
 def are_votes(answers: Sequence[str], stated: bool | None = None) -> bool:

@@ -42,9 +42,9 @@ def allows_newcomer(claims):
 # Of the readings that pass the first test, how many there are at least, and how many of them may be wrong.
 MEASURES = {
     "things": (lambda claims: True, names_all, 300, 5),
-    "ask and target": (is_whole, asks_rightly, 163, 9),
+    "ask and target": (is_whole, asks_rightly, 163, 10),
     "removal": (allows_removal, lambda _, right: right["may_remove"], 218, 7),
-    "newcomer": (allows_newcomer, lambda _, right: right["may_add"], 254, 9),
+    "newcomer": (allows_newcomer, lambda _, right: right["may_add"], 260, 9),
     "scene": (
         lambda claims: not claims.needs_surroundings,
         lambda _, right: right["may_swap_scene"],

@@ -65,6 +65,7 @@ class Claims:
     A `bound` answer is held, worn, ridden or at work, so that no newcomer could be it.
     An `open_ended` question asks for a thing of any kind, so that a newcomer could be a second answer.
     `disputed` is a word that makes the answer a matter of opinion, or one of several right ones.
+    `fallible` is a word for something that can be seen, but that a hurried answer often gets wrong.
     `colour_words` are all those in the question and its answer; without them nothing is recoloured.
     A question is `handed` when a mirror could change its answer, or make it hard to see.
     """
@@ -90,6 +91,7 @@ class Claims:
     bound: bool = False
     open_ended: bool = False
     disputed: str | None = None
+    fallible: str | None = None
     colour_ask: ColourAsk | None = None
     colour_words: frozenset[str] | None = None
     handed: bool = True

@@ -59,6 +59,7 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     handed: list[str] = []
     judgements: list[str] = []
     low_on_the_body: list[str] = []
+    fallible: list[str] = []
     between_colours: list[str] = []
     painted: list[str] = []
     painted_if_asked: list[str] = []

@@ -17,6 +17,7 @@ from perturb.language.dialog_claims import Statement, read_caption, read_round
 from perturb.language.lexicon import Lexicon
 from perturb.language.reading import PhotoReader
 from perturb.planning.disputes import refused_word
+from perturb.planning.hurried import contradicted
 from perturb.planning.resolving import resolved
 from perturb.planning.rows import (
     PlannedRow,
@@ -92,7 +93,7 @@ class DialogPlanner(Planner):
             tries = takewhile(with_new_label, spare_rows(question, last.claims[0], splits, context))
             allowed_now = (_changed_only_now(rows, earlier, _present(said), context) for rows in tries)
             yield from (_described(rows, said, context) for rows in allowed_now if rows)
-        if refused_word(question, last.claims[0], context):
+        if _disputed(question, said, context):
             return
         for rows in spare_rows(question, _as_one(said), self.recipe.splits, context):
             if not isinstance(allowed := _unopposed(rows, said, rows[0].split, context), Refusal):
@@ -176,11 +177,18 @@ def _keeping(
     question: Question, said: list[Statement], split: str, photo: PhotoContext
 ) -> list[PlannedRow] | Refusal:
     """Edits are proposed for the dialog as a whole, and then each statement may strike them out."""
-    if disputed := refused_word(question, said[-1].claims[0], photo):
+    if disputed := _disputed(question, said, photo):
         return Refusal(Reason.DISPUTED_ANSWER, disputed)
     proposal = _about_target(said) if perturbation(split).edits_target else _as_one(said)
     rows = plan_split(split, question, proposal, photo)
     return rows if isinstance(rows, Refusal) else _unopposed(rows, said, split, photo)
+
+
+def _disputed(question: Question, said: list[Statement], photo: PhotoContext) -> str | None:
+    """This round's answer, or an earlier one that the photo speaks against."""
+    refuses = photo.recipe.limits.disputed_answers == "refuse"
+    earlier = (contradicted(claims, photo.layout) for claims in _claims(said[:-1]) if refuses)
+    return refused_word(question, said[-1].claims[0], photo) or next(filter(None, earlier), None)
 
 
 def _unopposed(

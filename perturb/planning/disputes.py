@@ -1,9 +1,13 @@
 """Answers that one person gave, and that another might well give differently."""
 
+from collections.abc import Sequence
+
 from perturb.core.records import Question, are_votes
 from perturb.edits.shared.edit import PhotoContext
 from perturb.imaging.colours import basic_colour
 from perturb.language.claims import Claims
+from perturb.planning.hurried import unconfirmed
+from perturb.planning.rows import PlannedRow, with_new_label
 from perturb.vision.layout import Layout
 
 _COUNTED_AT_A_GLANCE = 2  # One more where no masks speak against it.
@@ -16,7 +20,16 @@ def refused_word(question: Question, claims: Claims, photo: PhotoContext) -> str
         return None
     if claims.disputed or claims.is_open:
         return claims.disputed or "open question"
-    return _count(claims, photo.layout) or _out_of_frame(claims, photo.layout) or _colour(claims, photo)
+    doubt = _count(claims, photo.layout) or _out_of_frame(claims, photo.layout) or _colour(claims, photo)
+    return doubt or (unconfirmed(claims, photo) if question.crowd else None)
+
+
+def undisputed(rows: Sequence[PlannedRow], claims: Claims) -> list[PlannedRow]:
+    """The rows of a disputed question that do not rest on its answer, with their controls.
+
+    A new object is no surer an answer to "What is in the foreground?" than the old one was.
+    """
+    return [] if claims.is_open and not (claims.colours or claims.places) else with_new_label(rows)
 
 
 def _count(claims: Claims, layout: Layout) -> str | None:

@@ -1,6 +1,6 @@
-"""The further care that one crowd worker's answer needs. About one in ten is wrong, or no better than another.
+"""The further care that one crowd worker's answer needs: about one in ten is wrong, or one of several.
 
-Such an answer is kept as a label only where it is of a reliable kind, and the photo does not speak against it.
+It is kept as a label only where it is of a reliable kind, and the photo does not speak against it.
 """
 
 from perturb.edits.shared.edit import PhotoContext

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import takewhile
 
 from perturb.core.records import Photo, Question, are_votes
 from perturb.core.rejects import Reason, Refusal, Reject
@@ -11,7 +12,7 @@ from perturb.edits.shared.grounding import contradiction
 from perturb.language.claims import Claims
 from perturb.language.lexicon import Lexicon
 from perturb.language.reading import PhotoReader
-from perturb.planning.disputes import refused_word
+from perturb.planning.disputes import refused_word, undisputed
 from perturb.planning.probes import ProbeWriter
 from perturb.planning.resolving import resolved
 from perturb.planning.rows import (
@@ -22,7 +23,6 @@ from perturb.planning.rows import (
     plan_unread,
     spare_rows,
     target_class,
-    with_new_label,
 )
 from perturb.replies.words import normalise
 
@@ -56,7 +56,7 @@ class ClaimsPlanner(Planner):
             for split in self.recipe.splits:
                 rows = doubt or plan_split(split, question, claims, context)
                 if disputed and not isinstance(rows, Refusal):
-                    rows = with_new_label(rows) or Refusal(Reason.DISPUTED_ANSWER, disputed)
+                    rows = undisputed(rows, claims) or Refusal(Reason.DISPUTED_ANSWER, disputed)
                 if isinstance(rows, Refusal):
                     yield Reject(question.id, photo.id, split, rows.reason, rows.detail, about)
                 else:
@@ -74,9 +74,9 @@ class ClaimsPlanner(Planner):
             return
         if not contradiction(claims := resolved(claims, context), context.layout):
             tries = spare_rows(question, claims, self.recipe.splits, context)
-            yield from (
-                filter(None, map(with_new_label, tries)) if refused_word(question, claims, context) else tries
-            )
+            if refused_word(question, claims, context):
+                tries = takewhile(bool, (undisputed(rows, claims) for rows in tries))
+            yield from tries
 
     def spares(self, photo: Photo, context: PhotoContext) -> Iterable[list[PlannedRow]]:
         return ProbeWriter(photo.id, context).spares() if self.recipe.probes and not photo.questions else ()

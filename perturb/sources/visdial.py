@@ -54,7 +54,7 @@ class Dialog:
         turns = tuple(Turn(one.question, one.answer or "") for one in self.rounds)
         follow_ups = any(one.question_options for one in self.rounds)
         for at, (one, turn) in enumerate(zip(self.rounds, turns, strict=True)):
-            asked = partial(Question, f"{self.image_id}_{at + 1}", caption=self.caption)
+            asked = partial(Question, f"{self.image_id}_{at + 1}", caption=self.caption, crowd=True)
             if not follow_ups:
                 label = turn.answer, (turn.answer,)
                 yield at, asked(turn.question, *label, options=one.options, history=turns[:at])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from perturb.core.errors import InputError
@@ -39,6 +40,7 @@ def read_vqa(questions: ImageRef, answers: ImageRef | None, images: InputFolder)
         options = text_list(record.get("multiple_choices"), where)
         text = required(record, "question", where)
         question = as_votes(make_question(question_id, text, label.answer, label.answers, options))
+        question = replace(question, crowd=len(question.answers) == 1)
         name = name_of(image_id, where)
         count, answered = count + 1, answered + bool(question.answer)
         yield QuestionRecord(where, image_id, images.ref(name), name, question)

@@ -91,6 +91,10 @@ handed: [clock, clocks, o'clock, hour, minute, minutes, clockwise, counterclockw
 judgements: [happy, sad, unhappy, angry, looking, watching, old, young, elderly, new, modern, antique, vintage, male,
   female, gender, where, country, time of day]
 
+# Plain to ask, yet a hurried answer is often wrong: the sky, damage, and a place that has to be guessed.
+fallible: [sunny, cloudy, overcast, clear, sun, weather, sunrise, sunset, real, broken, damaged, burnt, farm, zoo,
+  wild, city, town, hotel, restaurant, store, shop, park, professional]
+
 # The frame often cuts these off, and people then guess.
 low_on_the_body: [leg, foot, knee, ankle, toe, paw, hoof, shoe, sock, pants, shorts, skirt]
 

@@ -24,6 +24,8 @@ def by_its_colour(claims: Claims, colour: str, photo: PhotoContext) -> Coloured 
         return Refusal(Reason.NO_PLAIN_COLOUR, f"no {colour} {name} is recoloured")
     if any(colour in map(basic_colour, one.qualifiers) for one in claims.others):
         return Refusal(Reason.NO_PLAIN_COLOUR, f"something else is {colour} too")
+    if claims.target.plural and not layout.matching(name):
+        return Refusal(Reason.UNMARKED_INSTANCE, name)  # One that was missed would keep its colour.
     places, within = _places(claims, photo)
     patch = photo.details.patches(name, colour, places, within) if places else None
     if patch is None or not photo.recipe.limits.min_area / 2 <= layout.share(patch) <= _MAX_AREA:

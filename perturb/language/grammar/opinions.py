@@ -6,6 +6,8 @@ from perturb.language.grammar.tokens import Role, Token
 _NEVER_JUDGING = (Role.THING, Role.RELATION, Role.WHERE, Role.TEXT)
 _SEEING = ("see", "tell", "make out", "take", "read")
 _MOST_COUNTED_ALIKE = 6
+_DOINGS = {"action", "contact", "aiming"}
+_PLAIN_ANSWER = 3  # Phrases: "red and white".
 
 
 def judging_words(said: Exchange) -> list[Token]:
@@ -33,6 +35,20 @@ def opinion(said: Exchange) -> str | None:
 def disputed(said: Exchange) -> str | None:
     """Why another careful person might answer otherwise."""
     return opinion(said) or next((one.text for one in said.words if _has_rivals(one, said)), _many(said))
+
+
+def fallible(said: Exchange) -> str | None:
+    """Writing, an abstraction, a guess at an action or a likeness, the sky, and a roundabout answer."""
+    is_yes_or_no = said.question.roles[:1] in ([Role.BE], [Role.DO], [Role.HAVE])
+    roles = {Role.TEXT, Role.NOTION, *((Role.COMPARISON, Role.POSITION) if is_yes_or_no else ())}
+    for word in said.words:
+        acts = word.role is Role.VERB and word.groups & _DOINGS and "linking" not in word.groups
+        guessed = acts and (is_yes_or_no or word.text == "doing")
+        if guessed or word.role in roles or word.lemma in said.lexicon.entries.fallible:
+            return word.text
+    return (
+        "a long answer" if len(said.answer.tokens) > _PLAIN_ANSWER or said.answer.having(Role.NOT) else None
+    )
 
 
 def _has_rivals(word: Token, said: Exchange) -> bool:

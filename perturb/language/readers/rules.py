@@ -6,7 +6,7 @@ from functools import cache
 from perturb.core.rejects import Reason, Refusal
 from perturb.language.claims import SCENE, Ask, Claims, Mention
 from perturb.language.grammar.needs import Needs
-from perturb.language.grammar.opinions import disputed
+from perturb.language.grammar.opinions import disputed, fallible
 from perturb.language.grammar.sentence import read_sentence
 from perturb.language.grammar.tokens import Role, Token, Tokenizer
 from perturb.language.grammar.typed import hedge_in, plain, plain_answer, plain_question
@@ -46,6 +46,7 @@ class RuleReader:
             needs_others=needs.others,
             bound=needs.bound,
             disputed=disputed(needs) or (hedge_in(answer) if text and said else None),
+            fallible=fallible(needs),
             colour_words=frozenset(token.text for token in (*asked, *said) if token.text in colours),
             handed=is_handed(text, answer, self._lexicon) if text else is_handed(answer, "", self._lexicon),
         )

@@ -25,9 +25,9 @@ class AllRed(Details):
         return replace(super().colouring(instance), names=frozenset(["red"]))
 
 
-def is_kept(text, answers, objects):
+def is_kept(text, answers, objects, *, crowd=False):
     scene = layout(*objects)
-    photo = Photo("p", ImageRef(""), (Question("q", text, answers[0], answers),))
+    photo = Photo("p", ImageRef(""), (Question("q", text, answers[0], answers, crowd=crowd),))
     context = PhotoContext(scene, UnlimitedPicker(RECIPE.variants), RECIPE, AllRed())
     first, *_ = ClaimsPlanner(RECIPE, scene.lexicon).plan(photo, context)
     assert isinstance(first, PlannedRow) or first.reason == "disputed_answer"
@@ -56,6 +56,42 @@ def is_kept(text, answers, objects):
 def test_one_answer_may_be_refused_where_votes_are_not(text, answer, objects, kept):
     assert is_kept(text, (answer,), objects) == kept
     assert is_kept(text, (answer,) * 10, objects)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "objects", "kept"),
+    [
+        ("How many dogs?", "3", DOGS, True),
+        ("How many windows?", "3", DOGS, False),
+        ("Is there a cat?", "no", DOGS, True),
+        ("Is the dog asleep?", "yes", DOGS, True),
+        ("Is the dog near a lamp?", "yes", DOGS, False),
+        ("Is it sunny?", "yes", DOGS, False),
+        ("What animal is this?", "dog", DOGS[:1], True),
+        ("What animal is this?", "puppy", DOGS[:1], False),
+        ("Is the cup empty?", "yes", [("cup", (20, 20, 45, 45))], False),
+        ("What color is the bus?", "red", [("bus", LEFT)], True),
+        ("What color is the wheel?", "red", [("bus", LEFT)], False),
+    ],
+)
+def test_a_crowd_workers_answer_must_be_borne_out_where_the_askers_own_need_not(text, answer, objects, kept):
+    assert is_kept(text, (answer,), objects, crowd=True) == kept
+    assert is_kept(text, (answer,), objects)
+
+
+def test_a_disputed_answer_may_be_changed_and_is_not_kept():
+    recipe = load_recipe("all", {"probes": False, "controls": False})
+    scene = layout(("bus", LEFT), ("cup", RIGHT))
+
+    def expected(crowd):
+        photo = Photo(
+            "p", ImageRef(""), (Question("q", "Is there a wet bus?", "yes", ("yes",), crowd=crowd),)
+        )
+        context = PhotoContext(scene, UnlimitedPicker(recipe.variants), recipe, Details())
+        plans = ClaimsPlanner(recipe, scene.lexicon).plan(photo, context)
+        return {row.label.expect for row in plans if isinstance(row, PlannedRow)}
+
+    assert (expected(crowd=False), expected(crowd=True)) == ({"same", "changed"}, {"changed"})
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,7 @@ def test_what_is_there_and_what_else_matters(text, answer, present, maybe):
         ("How many dogs are not asleep?", "2"),
         ("How many dogs could sit on the couch?", "2"),
         ("How many people own a dog?", "1"),
+        ("Are there children in this household?", "no"),
         ("How many slices of pizza are there?", "1"),
         ("How many toy elephants are there?", "1"),
         ("What color is the top of the bus?", "red"),

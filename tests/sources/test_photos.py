@@ -54,6 +54,7 @@ def test_vqa_with_instances(vqa):
         ("cat", True, (38, 0, 40, 20), 40),
     ]
     assert (second.instances, second.questions[0].answers) == ((), ("no",))
+    assert (question.crowd, second.questions[0].crowd) == (False, True)
     assert [reject.source_id for reject in source.rejects] == ["421"]
     assert set(source.input_sha256) == {"questions", "answers", "instances"}
     assert read_photos(vqa, 1).photos == (first,)

@@ -15,6 +15,7 @@ scenes:
   train: [train, person]
   railroad: [train]
   subway: [train, person]
+  station: [person]
   car: [car]
   auto: [car]
   parking: [car, truck]

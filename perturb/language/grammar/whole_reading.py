@@ -32,7 +32,8 @@ def whole_reading(needs: Needs, reply: str) -> Claims | None:
     if any("linking" in verb.groups for verb in question.having(Role.VERB)) and opinion(needs):
         return None  # "How many people own the dog?" is not settled by who is in the photo.
     places = (one.lemma for one in question.having(Role.SETTING))
-    if not all(place in _THIS_PLACE or place in lexicon.entries.scenes for place in places):
+    in_view = all(place in _THIS_PLACE or place in lexicon.entries.scenes for place in places)
+    if claims.ask in (Ask.COUNT, Ask.EXISTENCE) and not in_view:
         return None  # There may be children in a household though none is in the photo.
     claims = _with_comparisons(_with_context(claims, needs), question)
     return replace(claims, colour_ask=_colour_ask(claims, question, answer))

@@ -46,7 +46,7 @@ def painted(change):
 
 def test_a_newcomer_covers_nothing_that_a_lost_thing_could_be(build):
     def with_a_pattern(image):
-        image[120:, ::16] = image[120:, 1::16] = image[120:, 2::16] = image[120:, 3::16] = 255
+        image[:, np.arange(toys.SIZE[0]) % 16 < 4] = 255
 
     asked = [("Is the manhole open?", "no")]
     assert edited(build("insertion", asked, [CUT_OFF_BUS]), "insertion")
@@ -80,3 +80,11 @@ def test_one_of_two_colours_is_repainted(build):
 )
 def test_patches_need_the_thing_and_its_colour(build, question, answer):
     assert not changed(build("recolour", [(question, answer)], change=painted(with_a_white_roof)), "recolour")
+
+
+@pytest.mark.parametrize(("filler", "added"), [("couch", True), ("sheep", False)])
+def test_in_a_full_frame_a_newcomer_may_cover_furniture_and_nothing_alive(build, monkeypatch, filler, added):
+    monkeypatch.setitem(toys.COLOURS, "couch", (0, 200, 200))
+    objects = [(filler, (-80, -60, 480, 400)), ("bus", (0, 0, 110, 70))]
+    rows = edited(build("insertion", [("Isn't the bus parked?", "no")], objects), "insertion")
+    assert [(row.answer, counted(row)["bus"]) for row in rows] == [("no", 1)] * added

@@ -40,7 +40,9 @@ def draw(
     seed: int = 0,
     per_photo: Annotated[int, typer.Option(help="The most rows that one photo gives.")] = 2,
     origin: Annotated[str | None, typer.Option(help="Draw asked rows alone, or probes.")] = None,
-    favour: Annotated[Path | None, typer.Option(help="Ids of questions to draw at every other turn.")] = None,
+    favour: Annotated[
+        Path | None, typer.Option(help="Ids of questions to draw at two turns in three.")
+    ] = None,
 ) -> None:
     """Write sheets that show only a number, a picture and a question, and the key apart from them."""
     rng = random.Random(seed)
@@ -98,9 +100,8 @@ def _spread(pool: list[Record], count: int, rng: random.Random, per_photo: int =
     turns = sorted(by_split.values(), key=lambda rows: len({row["image_id"] for row in rows}))
     chosen: list[Record] = []
     used: Counter[str] = Counter()
-    origins = cycle(
-        ("favoured", "asked") if any(r["origin"] == "favoured" for r in pool) else ("asked", "probe")
-    )
+    has_favourites = any(row["origin"] == "favoured" for row in pool)
+    origins = cycle(("favoured", "asked", "favoured") if has_favourites else ("asked", "probe"))
     while len(chosen) < count and any(turns):
         origin = next(origins)
         for waiting in turns:

@@ -84,9 +84,8 @@ def test_a_disputed_answer_may_be_changed_and_is_not_kept():
     scene = layout(("bus", LEFT), ("cup", RIGHT))
 
     def expected(crowd):
-        photo = Photo(
-            "p", ImageRef(""), (Question("q", "Is there a wet bus?", "yes", ("yes",), crowd=crowd),)
-        )
+        question = Question("q", "Is there a wet bus?", "yes", ("yes",), crowd=crowd)
+        photo = Photo("p", ImageRef(""), (question,))
         context = PhotoContext(scene, UnlimitedPicker(recipe.variants), recipe, Details())
         plans = ClaimsPlanner(recipe, scene.lexicon).plan(photo, context)
         return {row.label.expect for row in plans if isinstance(row, PlannedRow)}

@@ -9,7 +9,6 @@ from perturb.imaging.colours import basic_colour
 from perturb.language.claims import Ask, Claims
 from perturb.vision.layout import Layout
 
-_PLAINLY_SEEN = 2  # In minimum areas.
 _COUNTED_AT_A_GLANCE = 2
 _EVERYDAY_PEOPLE = ("person", "man", "woman")
 
@@ -31,14 +30,11 @@ def contradicted(claims: Claims, layout: Layout) -> str | None:
 
 
 def _unseen(claims: Claims, photo: PhotoContext) -> str | None:
-    """A thing that is not found or is very small, or is called by a narrower name than its mask has."""
+    """A thing that is not found, or is called by a narrower name than its mask has."""
     layout, target = photo.layout, claims.target
     found = ground(claims.present, claims, layout)
     if lost := [name for name in found.lost if not layout.lexicon.is_a(name, "clothing")]:
         return lost[0]
-    own = ground([target], claims, layout).objects if claims.target_is_present else ()
-    if own and max(map(layout.share, own)) < _PLAINLY_SEEN * photo.recipe.limits.min_area:
-        return f"a small {target.name}"
     masks = layout.matching(target.name)
     if claims.count and len(masks) != claims.count and (masks or claims.count > _COUNTED_AT_A_GLANCE):
         return f"count of {claims.count}"

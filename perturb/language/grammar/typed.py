@@ -7,8 +7,21 @@ _AUXILIARY = r"(?:is|are|does|do|has|have|can)"
 _YES = re.compile(rf"(?:yes|yeah|yea|yep|yup)(?: {_SUBJECT} {_AUXILIARY})?|{_SUBJECT} {_AUXILIARY}")
 _NO = re.compile(
     rf"(?:no|nope|nah)(?: {_SUBJECT} {_AUXILIARY} not)?|{_SUBJECT} {_AUXILIARY} not"
-    r"|(?:no )?(?:not that i(?: can)? see|i do not see any|none visible|there are none)"
+    r"|(?:no )?(?:not that (?:i|you)(?: can)? see|i do not see any|none visible|there are none)"
 )
+_ASKS_EXISTENCE = re.compile(r"(?:is|are) there (?:a |an |any )?(.+)")
+_IN_VIEW = (
+    r"(?: (?:that )?(?:i|you)(?: can)? see| (?:are |is )?(?:visible|seen|in sight|in view|around|at all))?"
+)
+_IN_THE_PICTURE = r"(?: in (?:the|this) (?:photo|picture|image|scene))?"
+# VisDial spells "none" and "one" in digits.
+_NONE = re.compile(
+    r"(?:no |nope )?(?:(?:there (?:is|are) |i see )?(?:none|0|no (?P<none>.+?))"
+    r"|(?:(?:i )?(?:can|do) not see|there (?:is|are) not) (?:any|one|1|(?:a |an |any )?(?P<any>.+?)))"
+    + _IN_VIEW
+    + _IN_THE_PICTURE
+)
+_ECHO = {"there", "is", "are", "i", "can", "do", "see", "a", "an", "the", "some", "visible", "it", "they"}
 _HEDGE = re.compile(
     r"\b(?:not (?:\w+ )?(?:tell|know|sure|see|say|visible|shown|clear)|no idea|unsure|unclear|unknown|idk"
     r"|hard to|too (?:far|dark|small|blurry)|maybe|perhaps|possibly|probably|might|could|may|i think|think so"
@@ -60,19 +73,38 @@ def plain_question(text: str) -> str:
 def plain_answer(answer: str, question: str) -> str:
     """`question` is plain. "No trees" and "the couch is tan" repeat its words."""
     answer = plain(answer)
-    if _YES.fullmatch(answer):
+    if _YES.fullmatch(answer) or _echoes(answer, question):
         return "yes"
     denial = re.fullmatch(r"(?:no )?(?:there (?:is|are) )?no (.+)", answer)
-    if _NO.fullmatch(answer) or (denial and question.endswith(f" {denial[1]}")):
+    if _NO.fullmatch(answer) or (denial and question.endswith(f" {denial[1]}")) or _denies(answer, question):
         return "no"
     if answer == "none" and question.startswith(("how many ", "is there ", "are there ")):
         return "0" if question.startswith("how many ") else "no"
     restated = re.fullmatch(r"(.+?) (?:is|are) (.+)", answer)
-    if restated and question.endswith(f" {restated[1]}"):
+    if restated and restated[1] != "there" and question.endswith(f" {restated[1]}"):
         return restated[2]
     answer = _LEAD_IN.sub("", answer)
     counted = re.fullmatch(r"(\w+) (.+)", answer)
-    return counted[1] if counted and re.match(rf"how many {re.escape(counted[2])}s?\b", question) else answer
+    if not counted:
+        return answer
+    repeated = "" if counted[2] == "of them" else rf"{re.escape(counted[2])}s?\b"
+    return counted[1] if re.match(f"how many {repeated}", question) else answer
+
+
+def _echoes(answer: str, question: str) -> bool:
+    """A yes, and then nothing that the question did not say. With options, the echo would be a choice."""
+    first, *rest = answer.split() or [""]
+    asked = set(question.split())
+    return bool(_YES.fullmatch(first)) and asked.isdisjoint(["or", "not"]) and set(rest) <= asked | _ECHO
+
+
+def _denies(answer: str, question: str) -> bool:
+    """ "No boats" answers "Are there boats on the lake?" with a no, and "no lake" does not."""
+    asked, denied = _ASKS_EXISTENCE.fullmatch(question), _NONE.fullmatch(answer)
+    if not (asked and denied):
+        return False
+    thing = denied["none"] or denied["any"]
+    return not thing or ("or" not in question.split() and f"{asked[1]} ".startswith(f"{thing} "))
 
 
 def hedge_in(answer: str) -> str | None:

@@ -10,9 +10,7 @@ _NO = re.compile(
     r"|(?:no )?(?:not that (?:i|you)(?: can)? see|i do not see any|none visible|there are none)"
 )
 _ASKS_EXISTENCE = re.compile(r"(?:is|are) there (?:a |an |any )?(.+)")
-_IN_VIEW = (
-    r"(?: (?:that )?(?:i|you)(?: can)? see| (?:are |is )?(?:visible|seen|in sight|in view|around|at all))?"
-)
+_IN_VIEW = r"(?: (?:that )?(?:i|you)(?: can)? see| (?:are |is )?(?:visible|seen|in view|around)| at all)?"
 _IN_THE_PICTURE = r"(?: in (?:the|this) (?:photo|picture|image|scene))?"
 # VisDial spells "none" and "one" in digits.
 _NONE = re.compile(
@@ -75,8 +73,7 @@ def plain_answer(answer: str, question: str) -> str:
     answer = plain(answer)
     if _YES.fullmatch(answer) or _echoes(answer, question):
         return "yes"
-    denial = re.fullmatch(r"(?:no )?(?:there (?:is|are) )?no (.+)", answer)
-    if _NO.fullmatch(answer) or (denial and question.endswith(f" {denial[1]}")) or _denies(answer, question):
+    if _NO.fullmatch(answer) or _denies(answer, question):
         return "no"
     if answer == "none" and question.startswith(("how many ", "is there ", "are there ")):
         return "0" if question.startswith("how many ") else "no"
@@ -100,11 +97,14 @@ def _echoes(answer: str, question: str) -> bool:
 
 def _denies(answer: str, question: str) -> bool:
     """ "No boats" answers "Are there boats on the lake?" with a no, and "no lake" does not."""
-    asked, denied = _ASKS_EXISTENCE.fullmatch(question), _NONE.fullmatch(answer)
-    if not (asked and denied):
+    if not (denied := _NONE.fullmatch(answer)):
         return False
-    thing = denied["none"] or denied["any"]
-    return not thing or ("or" not in question.split() and f"{asked[1]} ".startswith(f"{thing} "))
+    if denied["none"] and re.search(rf"(?<!\bthe) {re.escape(denied['none'])}$", question):
+        return True  # Does he wear a hat? No hat.
+    asked, thing = _ASKS_EXISTENCE.fullmatch(question), denied["none"] or denied["any"]
+    if not (asked and thing):
+        return bool(asked)
+    return "or" not in question.split() and f"{asked[1]} ".startswith(f"{thing} ")
 
 
 def hedge_in(answer: str) -> str | None:

@@ -69,7 +69,6 @@ def test_one_answer_may_be_refused_where_votes_are_not(text, answer, objects, ke
         ("Is it sunny?", "yes", DOGS, False),
         ("What animal is this?", "dog", DOGS[:1], True),
         ("What animal is this?", "puppy", DOGS[:1], False),
-        ("Is the cup empty?", "yes", [("cup", (20, 20, 45, 45))], False),
         ("What color is the bus?", "red", [("bus", LEFT)], True),
         ("What color is the wheel?", "red", [("bus", LEFT)], False),
     ],

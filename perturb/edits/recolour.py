@@ -75,7 +75,7 @@ class Recolour(Perturbation):
         if not (ask := claims.colour_ask) or photo.picker.greyscale:
             return
         for stated, other in ((ask.stated, ask.second), (ask.second, ask.stated)):
-            if stated and isinstance(thing := by_its_colour(claims, stated, photo), Coloured):
+            if stated and isinstance(thing := by_its_colour(claims, stated, other, photo), Coloured):
                 variants = _changing(thing, claims, replace(ask, stated=stated, second=other), photo, ())
                 yield from () if isinstance(variants, Refusal) else variants
 

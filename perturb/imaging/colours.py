@@ -79,6 +79,11 @@ def basic_colour(word: str) -> str:
     return _SHADES.get(word, word)
 
 
+def can_measure(word: str) -> bool:
+    """Whether pixels can be tested for this colour, as they cannot for gold."""
+    return basic_colour(word) in _RANGES
+
+
 def edge_reach(mask: Mask) -> int:
     """How far, in pixels, a drawn outline may lie from the object's true edge."""
     return max(2, round(0.025 * float(np.sqrt(np.count_nonzero(mask)))))

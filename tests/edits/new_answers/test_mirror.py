@@ -25,7 +25,6 @@ from tests.edits.new_answers.drawn import DOG, changed, edited
         ("What color is the bus?", "red", (None, "red")),
         ("How many dogs are left?", "1", (None, "1")),
         ("What color is the dog on the right?", "green", ("What color is the dog on the left?", "green")),
-        ("What is to the left of the dog?", "bus", ("What is to the right of the dog?", "bus")),
         ("Is the bus left of the dog?", "no", ("Is the bus right of the dog?", "no")),  # The masks disagree.
         ("Is the dog right?", "yes", None),
         ("What number is on the bus?", "4", None),
@@ -44,6 +43,15 @@ def test_a_mirror_changes_rewords_keeps_or_refuses(build, question, answer, expe
     for row, control in zip(edited(result, "mirror"), edited(result, "control_shift"), strict=True):
         assert (toys.pixels(row.image) == toys.pixels(original.image)[:, ::-1]).all()
         assert (control.question, control.answer, control.control_of) == (question, answer, (row.id,))
+
+
+@pytest.mark.parametrize(("disputed", "kept"), [("keep", True), ("refuse", False)])
+def test_an_open_question_is_reworded_where_its_answer_is_trusted(build, disputed, kept):
+    asked = [("What is to the left of the dog?", "bus")]
+    rows = edited(build("mirror", asked, **{"limits.disputed_answers": disputed}), "mirror")
+    assert [(row.question, row.answer) for row in rows] == [
+        ("What is to the right of the dog?", "bus")
+    ] * kept
 
 
 def test_a_thing_in_the_middle_or_one_of_two_gets_no_new_side(build):

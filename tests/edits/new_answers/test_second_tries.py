@@ -73,6 +73,8 @@ def test_one_of_two_colours_is_repainted(build):
     ("question", "answer"),
     [
         ("What color is the bus?", "blue and white"),
+        ("What color is the bus?", "red and yellow"),
+        ("What color is the bus?", "red and gold"),
         ("What color is the bus by the red sign?", "red and white"),
         ("What color is the awning?", "red"),
         ("What color is the dog?", "green and white"),

@@ -194,7 +194,7 @@ def test_a_synthetic_build_keeps_every_caption_and_round_true(tmp_path):
     settings = {"variants.donors": 1, "variants.scenes": 1, "compute.workers": 1}
     dataset = build("dialog", tmp_path / "d", world.overrides("val", "visdial") | settings)
     checked = audit(dataset, world.world)
-    assert not checked.faults and len(checked.rows) == 7
+    assert not checked.faults and len(checked.rows) == 13  # The originals, six edits and their controls.
     columns = ["image_id", "edit_kind", "mask", "donor_id", "donor_class", "scene_class", "caption"]
     for row in dataset.table([*columns, "options", "answer", "answer_index"]).to_pylist():
         scene = edited_scene(row, world.world)

@@ -6,7 +6,7 @@ It is kept as a label only where it is of a reliable kind, and the photo does no
 from perturb.edits.shared.edit import PhotoContext
 from perturb.edits.shared.grounding import ground
 from perturb.imaging.colours import basic_colour
-from perturb.language.claims import Ask, Claims
+from perturb.language.claims import Ask, Claims, Mention
 from perturb.vision.layout import Layout
 
 _COUNTED_AT_A_GLANCE = 2
@@ -39,11 +39,21 @@ def _unseen(claims: Claims, photo: PhotoContext) -> str | None:
     if claims.count and len(masks) != claims.count and (masks or claims.count > _COUNTED_AT_A_GLANCE):
         return f"count of {claims.count}"
     named = claims.ask in (Ask.IDENTITY, Ask.EXISTENCE) and claims.target_is_present
-    narrower = masks and not any(layout.lexicon.is_a(one.name, target.name) for one in masks)
     qualified = claims.ask is Ask.EXISTENCE and set(target.qualifiers) - claims.colours
-    return (
-        target.name if named and (qualified or (narrower and target.name not in _EVERYDAY_PEOPLE)) else None
+    if named and (qualified or _is_narrower(target, layout)):
+        return target.name
+    # "Yes" to "Is she wearing a leather jacket?" also claims that it is leather.
+    affirmed = [one for one in claims.others if claims.yes_or_no and not (claims.denied or one.definite)]
+    colours = claims.colour_words or claims.colours
+    return next(
+        (one.name for one in affirmed if set(one.qualifiers) - colours or _is_narrower(one, layout)), None
     )
+
+
+def _is_narrower(thing: Mention, layout: Layout) -> bool:
+    masks = layout.matching(thing.name)
+    named_so = any(layout.lexicon.is_a(one.name, thing.name) for one in masks)
+    return bool(masks) and not named_so and thing.name not in _EVERYDAY_PEOPLE
 
 
 def _colour(claims: Claims, photo: PhotoContext) -> str | None:

@@ -191,3 +191,17 @@ WORDS = (
 def test_any_text_gives_claims_or_a_refusal(text, answer):
     assert isinstance(read(text, answer), Claims | Refusal)
     assert isinstance(read(text, "yes"), Claims | Refusal)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "implied"),
+    [
+        ("What are they carrying?", "box", True),
+        ("What are they eating?", "donuts", True),
+        ("Are they near a bus?", "yes", True),
+        ("What are they?", "bananas", False),
+        ("Do the bananas have stickers on them?", "no", False),
+    ],
+)
+def test_they_are_people_or_animals_unless_the_words_say_who(text, answer, implied):
+    assert ("person" in read(text, answer).names) == implied

@@ -91,9 +91,11 @@ handed: [clock, clocks, o'clock, hour, minute, minutes, clockwise, counterclockw
 judgements: [happy, sad, unhappy, angry, looking, watching, old, young, elderly, new, modern, antique, vintage, male,
   female, gender, where, country, time of day]
 
-# Plain to ask, yet a hurried answer is often wrong: the sky, damage, and a place that has to be guessed.
+# Plain to ask, yet a hurried answer is often wrong: the sky, damage, and a place that has to be guessed
+# or that shades into another.
 fallible: [sunny, cloudy, overcast, clear, sun, weather, sunrise, sunset, real, broken, damaged, burnt, farm, zoo,
-  wild, city, town, hotel, restaurant, store, shop, park, professional]
+  wild, city, town, hotel, restaurant, store, shop, park, professional, desert, forest, jungle, bedroom, living room,
+  dining room, office]
 
 # The frame often cuts these off, and people then guess.
 low_on_the_body: [leg, foot, knee, ankle, toe, paw, hoof, shoe, sock, pants, shorts, skirt]

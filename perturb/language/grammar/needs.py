@@ -31,7 +31,9 @@ class Needs(Exchange):
         meant = [one for one in self.tokens if one.role in _IMPLYING or Role.VERB not in one.roles]
         names = {name for one in meant for word in (one.text, one.lemma) for name in implies.get(word, ())}
         names.update(*(part.modifiers for part in self.both))
-        if any(one.text in _PLURAL_PRONOUNS for one in self.words) and not self.things:
+        # "What are they cutting?" needs those who cut, and not just the cake.
+        alive = any(self.lexicon.is_a(one.name, "person", "animal") for one in self.things)
+        if any(one.text in _PLURAL_PRONOUNS for one in self.words) and not (alive or self._has_antecedent):
             names |= {"person", "animal"}
         return frozenset(names | ANYTHING if self._anything_matters else names)
 
@@ -138,6 +140,12 @@ class Needs(Exchange):
         return words.intersection(listed).difference(
             () if self._has_place else self.lexicon.entries.of_places
         )
+
+    @property
+    def _has_antecedent(self) -> bool:
+        """Whether "they" can be things that are named: "What are they? Bananas"."""
+        named = self.asked_about if self.question.having(Role.VERB) else self.things
+        return any(one.plural for one in named)
 
     @property
     def _has_place(self) -> bool:

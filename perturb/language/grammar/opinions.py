@@ -38,7 +38,7 @@ def disputed(said: Exchange) -> str | None:
 
 
 def fallible(said: Exchange) -> str | None:
-    """Writing, an abstraction, a guess at an action or a likeness, the sky, and a roundabout answer."""
+    """Writing, an abstraction, a guess at an action or a likeness, the sky, and a loose or long answer."""
     is_yes_or_no = said.question.roles[:1] in ([Role.BE], [Role.DO], [Role.HAVE])
     roles = {Role.TEXT, Role.NOTION, *((Role.COMPARISON, Role.POSITION) if is_yes_or_no else ())}
     for word in said.words:
@@ -46,6 +46,8 @@ def fallible(said: Exchange) -> str | None:
         guessed = acts and (is_yes_or_no or word.text == "doing")
         if guessed or word.role in roles or word.lemma in said.lexicon.entries.fallible:
             return word.text
+    if said.question.having(Role.SORT_OF) and not (said.answer.mentions or said.answer.having(Role.SETTING)):
+        return "a loose sort"  # Fried food is also lunch, and fast food.
     return (
         "a long answer" if len(said.answer.tokens) > _PLAIN_ANSWER or said.answer.having(Role.NOT) else None
     )

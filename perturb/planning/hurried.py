@@ -11,6 +11,7 @@ from perturb.vision.layout import Layout
 
 _COUNTED_AT_A_GLANCE = 2
 _EVERYDAY_PEOPLE = ("person", "man", "woman")
+_TRULY_WHITE = ("snow", "cloud")
 
 
 def unconfirmed(claims: Claims, photo: PhotoContext) -> str | None:
@@ -38,7 +39,7 @@ def _unseen(claims: Claims, photo: PhotoContext) -> str | None:
     masks = layout.matching(target.name)
     if claims.count and len(masks) != claims.count and (masks or claims.count > _COUNTED_AT_A_GLANCE):
         return f"count of {claims.count}"
-    named = claims.ask in (Ask.IDENTITY, Ask.EXISTENCE) and claims.target_is_present
+    named = claims.ask in (Ask.IDENTITY, Ask.EXISTENCE, Ask.COUNT) and claims.target_is_present
     qualified = claims.ask is Ask.EXISTENCE and set(target.qualifiers) - claims.colours
     if named and (qualified or _is_narrower(target, layout)):
         return target.name
@@ -59,8 +60,12 @@ def _is_narrower(thing: Mention, layout: Layout) -> bool:
 def _colour(claims: Claims, photo: PhotoContext) -> str | None:
     """Every sizeable one of the masks must plainly have the one colour. Parts have no mask to tell by."""
     layout, name, ask = photo.layout, claims.target.name, claims.colour_ask
-    if not (ask and ask.stated) or layout.lexicon.is_a(name, "clothing") or layout.lexicon.is_scenery(name):
+    if not (ask and ask.stated) or layout.lexicon.is_a(name, "clothing"):
         return None
+    if layout.lexicon.is_scenery(name):
+        # In a hurry any pale wall is white, and there is no mask to check it by.
+        is_pale = basic_colour(ask.stated) in ("white", "gray") and name not in _TRULY_WHITE
+        return ask.stated if is_pale else None
     found = layout.matching(name)
     sizeable = [one for one in found if layout.share(one) > 0.3 * max(map(layout.share, found))]
     seen = [photo.details.colouring(one, ask.stated) for one in sizeable]

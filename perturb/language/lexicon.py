@@ -50,6 +50,7 @@ class Entries(BaseModel, frozen=True, extra="forbid"):
     portions: list[str] = []
     anything: list[str] = []
     plenty: list[str] = []
+    orientations: list[str] = []
     of_places: list[str] = []
     ambience: list[str] = []
     minor: list[str] = []

@@ -205,3 +205,19 @@ def test_any_text_gives_claims_or_a_refusal(text, answer):
 )
 def test_they_are_people_or_animals_unless_the_words_say_who(text, answer, implied):
     assert ("person" in read(text, answer).names) == implied
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "needed"),
+    [
+        ("Is the person upside-down?", "yes", True),
+        ("Is the bottle upright?", "no", True),
+        ("Is the vase tilted?", "yes", True),
+        ("Is the man leaning?", "yes", True),
+        ("Is the knife horizontal or vertical?", "vertical", True),
+        ("Is the boat upside down?", "no", False),
+        ("Is the dog wet?", "yes", False),
+    ],
+)
+def test_which_way_up_a_thing_is_needs_its_own_scene(text, answer, needed):
+    assert read(text, answer).needs_surroundings is needed

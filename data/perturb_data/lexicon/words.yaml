@@ -72,6 +72,10 @@ plenty: [full, filled, half full, safe, unsafe, dangerous, hazardous, risky, san
 # These two lists hold of the words below only when they are said of a place: a full table, but not a full cup.
 of_places: [real, empty, full, filled, half full, bare, clean, dirty, messy, neat, decorated, decorate, stocked]
 
+# Which way up a thing is. The horizon tells that, and another scene has another horizon.
+orientations: [upside down, upright, inverted, overturned, fallen, sideways, tilt, tilted, lean, slanted, sloped, sloping,
+  crooked, vertical, horizontal, diagonal]
+
 # Places that say where to look, and make no claim of their own.
 whereabouts: [outside, inside]
 

@@ -19,6 +19,7 @@ _BINDING = {"contact", "wearing"}
 _ONE_THING = {"anything", "something"}
 _OWN_LOOKS = {"size", "age", "gender"}
 _IDLE = ("do", "hang", "mount", "grow", "float")
+_NOT_TURNED = {"upright", "vertical", "horizontal"}
 _PLURAL_PRONOUNS = ("they", "them", "their", "themselves")
 
 
@@ -64,6 +65,13 @@ class Needs(Exchange):
             one.text == "parked" or "action" in one.groups or not one.groups & _SEEN_IN_A_CUT_OUT
             for one in verbs
         )
+
+    def horizon(self, denied: bool) -> bool:
+        """Whether a thing is said to be turned, which may show only against its own scene's horizon."""
+        words = self._listed(self.lexicon.entries.orientations)
+        if len(self.things) > 1:
+            words -= {"lean"}  # It leans on the other thing, which is cut out with it.
+        return bool(words & _NOT_TURNED if denied else words)
 
     @cached_property
     def points(self) -> bool:

@@ -44,6 +44,7 @@ class RuleReader:
             claims,
             maybe=claims.maybe | needs.implied,
             needs_others=needs.others,
+            needs_surroundings=claims.needs_surroundings or needs.horizon(denied=reply == "no"),
             bound=needs.bound,
             disputed=disputed(needs) or (hedge_in(answer) if text and said else None),
             fallible=fallible(needs),

@@ -195,13 +195,22 @@ def test_a_synthetic_build_keeps_every_caption_and_round_true(tmp_path):
     dataset = build("dialog", tmp_path / "d", world.overrides("val", "visdial") | settings)
     checked = audit(dataset, world.world)
     assert not checked.faults and len(checked.rows) == 13  # The originals, six edits and their controls.
-    columns = ["image_id", "edit_kind", "mask", "donor_id", "donor_class", "scene_class", "caption"]
-    for row in dataset.table([*columns, "options", "answer", "answer_index"]).to_pylist():
+    edit = ["edit_kind", "edit_params", "mask", "donor_id", "donor_class", "scene_class", "new_colour"]
+    said = ["caption", "options", "answer", "answer_index", "source_answer"]
+    rows = dataset.table(["image_id", "source_id", "split", *edit, *said]).to_pylist()
+    offered = {row["source_id"]: row["options"] for row in rows if row["split"] == "original"}
+    for row in rows:
         scene = edited_scene(row, world.world)
         assert set(row["caption"].split()) - {"a", "an", "and", "in", "on"} <= {
             scene.place,
             *(thing.name for thing in scene.things),
         }
-        assert len(row["options"]) == 100 and row["options"][row["answer_index"]] == row["answer"]
+        options, answer = offered[row["source_id"]], row["answer"]
+        assert len(options) == 100 and row["options"][row["answer_index"]] == answer
+        if answer == row["source_answer"]:
+            assert row["options"] == options
+        else:  # Any other wording of the new answer would be right too, so it goes.
+            wrong = [one for one in options if answer not in one.split()]
+            assert sorted(row["options"]) == sorted([*wrong, answer])
     evaluate(tmp_path / "d", f"popular:{world.inputs('train', 'visdial')['questions']}")
     assert "mrr_minus_control" in {one.metric for one in perturb.score(tmp_path / "d")}

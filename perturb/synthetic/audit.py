@@ -19,7 +19,7 @@ from perturb.synthetic.drawing import thing_mask
 from perturb.synthetic.seeing import things_in
 from perturb.synthetic.state import COLORS, SIDE, SIZES, World, WorldScene, WorldThing
 
-_COLUMNS = (
+AUDIT_COLUMNS = (
     *("id", "split", "image_id", "image_sha256", "image", "mask", "question", "answer", "history"),
     *("edit_kind", "donor_class", "donor_id", "scene_class", "new_colour", "edit_params"),
 )
@@ -36,7 +36,7 @@ class Audit:
 def audit(dataset: Dataset, world: World) -> Audit:
     result = Audit()
     states: dict[str, tuple[WorldScene, bool]] = {}
-    for row in (row for batch in dataset.batches(_COLUMNS) for row in batch.to_pylist()):
+    for row in (row for batch in dataset.batches(AUDIT_COLUMNS) for row in batch.to_pylist()):
         if row["image_sha256"] not in states:
             scene = edited_scene(row, world)
             states[row["image_sha256"]] = scene, _shows(row, scene)

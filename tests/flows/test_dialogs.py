@@ -12,7 +12,7 @@ from perturb.core.errors import InputError
 from perturb.core.settings import Inputs
 from perturb.metrics.grading import graded_table
 from perturb.sources.photos import read_photos
-from perturb.synthetic.audit import audit, edited_scene
+from perturb.synthetic.audit import AUDIT_COLUMNS, audit, edited_scene
 from perturb.synthetic.folder import write_world
 from perturb_flows import build, build_visdial_q, evaluate, rank, talk, train
 from perturb_flows.cli import app
@@ -195,9 +195,8 @@ def test_a_synthetic_build_keeps_every_caption_and_round_true(tmp_path):
     dataset = build("dialog", tmp_path / "d", world.overrides("val", "visdial") | settings)
     checked = audit(dataset, world.world)
     assert not checked.faults and len(checked.rows) == 13  # The originals, six edits and their controls.
-    edit = ["edit_kind", "edit_params", "mask", "donor_id", "donor_class", "scene_class", "new_colour"]
-    said = ["caption", "options", "answer", "answer_index", "source_answer"]
-    rows = dataset.table(["image_id", "source_id", "split", *edit, *said]).to_pylist()
+    columns = [*AUDIT_COLUMNS, "source_id", "source_answer", "caption", "options", "answer_index"]
+    rows = dataset.table(columns).to_pylist()
     offered = {row["source_id"]: row["options"] for row in rows if row["split"] == "original"}
     for row in rows:
         scene = edited_scene(row, world.world)

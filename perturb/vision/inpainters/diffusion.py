@@ -17,16 +17,24 @@ from perturb.vision.weights import local_weights, model_revision, pretrained_sou
 
 _SEEDS = (0, 1, 2)
 _STRIDE = 16  # U-Nets need sides that divide by 8, and transformers by 16.
+_LEAST_STRENGTH = 0.99
+_GIVEN = {"self", "prompt", "image", "mask_image", "width", "height", "generator", "num_inference_steps"}
 
 
 def load_pipeline(model: str, device: torch.device, dtype: torch.dtype) -> Any:
     quiet_libraries()
-    from diffusers import AutoPipelineForInpainting
+    from diffusers import AutoPipelineForInpainting, DiffusionPipeline
 
     quiet_libraries()
     name, revision = pretrained_source(model)
     try:
-        pipeline = AutoPipelineForInpainting.from_pretrained(name, revision=revision, torch_dtype=dtype)
+        try:
+            pipeline = AutoPipelineForInpainting.from_pretrained(name, revision=revision, torch_dtype=dtype)
+        except ValueError:
+            # Its tables lack some pipelines that inpaint, such as FluxFillPipeline.
+            if not _inpaints(DiffusionPipeline.load_config(name, revision=revision)["_class_name"]):
+                raise
+            pipeline = DiffusionPipeline.from_pretrained(name, revision=revision, torch_dtype=dtype)
     except Exception as error:  # The hub, safetensors and diffusers each have their own types.
         reason = str(error).partition("\n")[0]
         raise InputError(
@@ -35,6 +43,17 @@ def load_pipeline(model: str, device: torch.device, dtype: torch.dtype) -> Any:
         ) from error
     pipeline.set_progress_bar_config(disable=True)
     return pipeline.to(device)
+
+
+def _inpaints(class_name: object) -> bool:
+    """Whether a pipeline takes what `fill` gives, and needs no more. No weights are loaded."""
+    import diffusers
+
+    if not (kind := getattr(diffusers, str(class_name), None)):
+        return False
+    parameters = inspect.signature(kind.__call__).parameters.values()
+    named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+    return {one.name for one in named if one.default is one.empty} <= _GIVEN <= {one.name for one in named}
 
 
 class Diffusion(Inpainter):
@@ -57,8 +76,10 @@ class Diffusion(Inpainter):
         self._side = _native_side(pipeline) or settings.max_side
         self._options = {"prompt": settings.prompt, "num_inference_steps": settings.steps}
         accepted = inspect.signature(pipeline.__call__).parameters
-        optional = {"negative_prompt": settings.negative_prompt, "strength": 1.0}
-        self._options |= {name: value for name, value in optional.items() if name in accepted}
+        if "negative_prompt" in accepted:
+            self._options["negative_prompt"] = settings.negative_prompt
+        if "strength" in accepted:
+            self._options["strength"] = _strength(accepted["strength"].default, settings.steps)
 
     def fill(self, image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
         scale = self._side / max(hole.shape)
@@ -79,6 +100,12 @@ class Diffusion(Inpainter):
             f"The diffusion model returned a black frame with each of {len(_SEEDS)} seeds: its safety "
             "checker fired, or half precision overflowed. If every photo fails, set the precision to float32."
         )
+
+
+def _strength(default: object, steps: int) -> float:
+    """SDXL paints noise at exactly 1, so its default is just below. A much lower one would keep the blur."""
+    # Any strength below 1 costs a step, and a pipeline refuses to run with none.
+    return default if isinstance(default, float) and default >= _LEAST_STRENGTH and steps > 1 else 1.0
 
 
 def _native_side(pipeline: Any) -> int | None:

@@ -3,16 +3,15 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from perturb.core.errors import InputError
-from perturb.core.hashing import draw
 from perturb.store.dataset import Dataset
 from perturb.store.reviews import Review, ReviewerKind, ReviewWriter, read_reviews
-from perturb.store.sampling import rounds, seeded_order
+from perturb.store.sampling import in_turns
 
 HOLD_SECONDS = 300
 
@@ -51,24 +50,8 @@ def draw_sample(dataset: Dataset, study: Study) -> list[str]:
             f"{dataset.folder} has no rows to review there. Its splits are {', '.join(dataset.splits)}."
         )
     ids, splits, origins, photos, sources = (column.to_pylist() for column in table.columns)
-    strata = defaultdict(list)
-    for at in seeded_order(ids, study.seed):
-        strata[splits[at], origins[at]].append(at)
-    seen = set()
-
-    def unseen(positions: list[int]) -> Iterator[str]:
-        for at in positions:
-            if (question := (photos[at], sources[at])) not in seen:
-                seen.add(question)
-                yield ids[at]
-
-    rarest_first = sorted(strata, key=lambda key: (len(strata[key]), key))
-    # Each round is shuffled, or a row's position would tell its split.
-    shuffled = (
-        sorted(one_each, key=lambda id_: draw(study.seed, id_))
-        for one_each in rounds(unseen(strata[key]) for key in rarest_first)
-    )
-    return list(islice(chain.from_iterable(shuffled), study.rows))
+    groups, questions = list(zip(splits, origins, strict=True)), list(zip(photos, sources, strict=True))
+    return list(islice(in_turns(ids, groups, questions, study.seed), study.rows))
 
 
 class Desk:

@@ -114,6 +114,8 @@ def load_task(
 class CheckpointModel:
     """A checkpoint as a model under test."""
 
+    reads_prompts = False
+
     def __init__(self, location: str, settings: ModelSettings) -> None:
         self._folder, self._settings = Path(location), settings
         card, vocabulary = read_card(self._folder), _read_vocabulary(self._folder)

@@ -35,6 +35,7 @@ class TransformersModel:
         self._checkpoint = checkpoint = HubCheckpoint(location, settings)
         form = TRAINED_FORMS.get(checkpoint.model_type or "")
         self.holds_conversations = not (checkpoint.is_head or form)
+        self.reads_prompts = not (checkpoint.is_head or checkpoint.is_text_only)
         self.identity: Mapping[str, Any] = {
             "hf": None if checkpoint.folder else location,  # A folder is known by its content.
             "revision": checkpoint.revision,

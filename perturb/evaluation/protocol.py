@@ -80,6 +80,7 @@ class Model(Protocol):
     One that picks from a fixed list of answers may give the list as `answer_vocabulary`.
     One whose replies finish at different times may have `answer_each(batches, keep)`, which is then used.
     One that reads a request's `earlier` turn says so with a true `holds_conversations`.
+    One that cannot follow an instruction about a picture, as a judge must, has a false `reads_prompts`.
     """
 
     @property

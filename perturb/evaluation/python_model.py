@@ -41,6 +41,7 @@ class PythonModel:
         self.batch_size: int | None = getattr(target, "batch_size", None)
         self.target = target
         self.holds_conversations = getattr(target, "holds_conversations", False)
+        self.reads_prompts = getattr(target, "reads_prompts", not hasattr(target, "regions"))
         if hasattr(target, "answer"):
             self._answer = target.answer
         else:

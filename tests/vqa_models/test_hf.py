@@ -105,7 +105,8 @@ def test_a_second_turn_sees_both_pictures_and_a_head_holds_no_conversation(tmp_p
     # Four patches, the four words of the first question, and the reply.
     assert [one.input_tokens for one in after] == [alone.input_tokens + 9] * 2
     assert after[1] == model.answer([replace(white, earlier=Exchange(blue, "dog"))])[0]
-    assert not load_model(save(blip, tmp_path / "head"), SETTINGS).holds_conversations
+    head = load_model(save(blip, tmp_path / "head"), SETTINGS)
+    assert model.reads_prompts and not head.holds_conversations and not head.reads_prompts
 
 
 def test_each_picture_passes_the_vision_tower_once(tmp_path):

@@ -12,6 +12,8 @@ from perturb.sources.visdial import read_dialogs
 
 
 class Popularity:
+    reads_prompts = False
+
     def __init__(self, path: str, _settings: object = None) -> None:
         asked = (question for dialog in read_dialogs(path) for _, question in dialog.questions())
         self._counts = Counter(question.answer for question in asked if question.answer)

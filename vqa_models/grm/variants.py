@@ -56,6 +56,8 @@ def load_generator(checkpoint: str, device: str = "cpu") -> ProgramGenerator:
 class _Variant:
     """`checkpoint` has the program generator."""
 
+    reads_prompts = False
+
     def __init__(self, checkpoint: str | None, settings: ModelSettings, **identity: str) -> None:
         self._checkpoint, self._settings = checkpoint or "", settings
         self.batch_size = 64

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from perturb.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from perturb.auditing.auditing import audit
     from perturb.core.errors import InputError, RunError
     from perturb.core.recipes import load_recipe
     from perturb.core.settings import Recipe
@@ -32,6 +33,7 @@ __all__ = [
     "RunError",
     "Score",
     "Split",
+    "audit",
     "build",
     "check",
     "compare",

@@ -46,7 +46,7 @@ class Recorder:
                 (self.answered if answered else self.failed).add((one["id"], one["image_sha256"]))
 
     def add(self, request: Request, image_sha256: str, reply: Reply) -> Prediction:
-        prediction = _prediction(request, image_sha256, reply)
+        prediction = prediction_of(request, image_sha256, reply)
         self._unsaved[prediction.id] = prediction
         if len(self._unsaved) >= _SAVE_EVERY_ROWS or time.monotonic() - self._saved_at > _SAVE_EVERY_S:
             self._save()
@@ -69,7 +69,8 @@ class Recorder:
             self._unsaved, self._saved_at, self._outdated = {}, time.monotonic(), False
 
 
-def _prediction(request: Request, image_sha256: str, reply: Reply) -> Prediction:
+def prediction_of(request: Request, image_sha256: str, reply: Reply) -> Prediction:
+    """The reply as text that can be stored, or else with an `error`."""
     raw, error = reply.text, reply.error
     if reply.ranks is not None and len(reply.ranks) != len(request.options):
         error = f"the model gave {len(reply.ranks)} ranks for {len(request.options)} options"

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import yaml
 
 from perturb.core.splits import Split, is_control
+from perturb.metrics.flags import whose_flags
 from perturb.metrics.score import Score
 from perturb.reporting import figures, words
 from perturb.reporting.breakdowns import breakdown_table, breakdowns
@@ -98,6 +99,7 @@ def _compose(results: Results, title: str | None) -> tuple[str, list[Table]]:
         "reviewers": reviewers,
         "flags": flags,
         "left_out": len(results.left_out),
+        "whose_flags": whose_flags(results.dataset.folder, results.reviews) if results.left_out else [],
         "photos": pc.count_distinct(results.rows["image_id"]).as_py(),
         "edited_rows": results.rows.filter(pc.field("split") != str(Split.ORIGINAL)).num_rows,
         "words": words,

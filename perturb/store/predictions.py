@@ -72,11 +72,22 @@ class Run(BaseModel):
         ]
 
 
-def check_name(name: str) -> None:
+def check_name(name: str, of: str = "a model's predictions") -> None:
     if not _NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot name {of}. Use up to 100 letters, digits and . _ + -")
+
+
+def check_writable(folder: Folder) -> None:
+    """Answers can cost money and hours, so a folder that would lose them is found out first."""
+    probe = f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}"
+    try:
+        folder.write(probe, b"\n")
+        folder.remove(probe)
+    except (OSError, NotImplementedError) as error:
         raise InputError(
-            f"{name!r} cannot name a model's predictions. Use up to 100 letters, digits and . _ + -"
-        )
+            f"{folder} cannot be written ({error}), so no answer could be kept. "
+            "Check its permissions and free space, or evaluate a copy of the dataset."
+        ) from error
 
 
 def prediction_names(dataset_folder: Folder) -> list[str]:
@@ -112,16 +123,7 @@ class Predictions:
         self.folder.write(_RUN_FILE, run.model_dump_json(indent=2).encode())
 
     def check_writable(self) -> None:
-        """Answers can cost money and hours, so a folder that would lose them is found out first."""
-        probe = f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}"
-        try:
-            self.folder.write(probe, b"\n")
-            self.folder.remove(probe)
-        except (OSError, NotImplementedError) as error:
-            raise InputError(
-                f"{self.folder} cannot be written ({error}), so no answer could be kept. "
-                "Check its permissions and free space, or evaluate a copy of the dataset."
-            ) from error
+        check_writable(self.folder)
 
     def append(self, predictions: Sequence[Prediction]) -> None:
         cells = [{name: getattr(one, name) for name in PREDICTION_SCHEMA.names} for one in predictions]

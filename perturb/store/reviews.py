@@ -4,7 +4,7 @@ import io
 import re
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -37,7 +37,10 @@ class ReviewerKind(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Review:
-    """One reviewer's word on one row. A row is flagged when it has an `invalid_reason`."""
+    """One reviewer's word on one row. A row is flagged when it has an `invalid_reason`.
+
+    `label` is given by a reviewer who was shown it.
+    """
 
     id: str
     reviewer: str
@@ -47,6 +50,7 @@ class Review:
     note: str | None = None
     image_sha256: str | None = None
     created: str | None = None
+    label: str | None = None
 
 
 REVIEW_SCHEMA = pa.schema([(field.name, pa.string()) for field in fields(Review)])
@@ -70,24 +74,35 @@ class ReviewWriter:
 
 
 def read_reviews(dataset: Dataset) -> list[Review]:
-    """Each reviewer's latest word on each row, unless a later build changed the row's picture."""
+    """Each reviewer's latest word on each row, unless a later build changed what they saw of it."""
     names = filter(_PART.fullmatch, dataset.folder.names("reviews"))
     stored = [review for name in names for review in _read(dataset.folder, name)]
     if not stored:
         return []
-    rows = rows_with(dataset, ["id", "image_sha256"], {review.id for review in stored})
+    rows = rows_with(dataset, ["id", "image_sha256", "answer"], {review.id for review in stored})
     pictures = {row["id"]: row["image_sha256"] for row in rows}
+    labels = {row["id"]: label_of(row) for row in rows}
     latest = {
         _key(review): review
         for review in sorted(stored, key=lambda review: review.created or "")
         if review.id in pictures and review.image_sha256 in (None, pictures[review.id])
+        if review.label in (None, labels[review.id])
     }
     return list(latest.values())
 
 
+def label_of(row: Mapping[str, Any]) -> str:
+    """A row's `answer` as a review's `label` has it."""
+    return (row["answer"] or "").strip() or "unanswerable"
+
+
 def flagged_ids(dataset: Dataset) -> frozenset[str]:
     """The rows that any reviewer flagged. A flagged `original` takes its question's edited rows with it."""
-    flagged = {review.id for review in read_reviews(dataset) if review.invalid_reason}
+    return with_their_edits(dataset, {review.id for review in read_reviews(dataset) if review.invalid_reason})
+
+
+def with_their_edits(dataset: Dataset, flagged: Set[str]) -> frozenset[str]:
+    """These rows, and all the rows of each question whose `original` is among them."""
     if not flagged:
         return frozenset()
     columns = ["id", "split", "image_id", "source_id"]

@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from perturb.core.errors import InputError, RunError
 from perturb_flows.cli import (
+    audit,
     build,
     demo,
     diagnose,
@@ -40,7 +41,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         results.report,
         results.compare,
     ],
-    "Get, check and share data": [fetch, verify, serve, export, publish, pull],
+    "Get, check and share data": [fetch, verify, audit.audit, serve, export, publish, pull],
     "Set up": [schedule.schedule, models.models, readings.readings],
     "The papers' models": [
         *(train.train, diagnose.diagnose, grm.ablate, grm.failures),

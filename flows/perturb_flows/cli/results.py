@@ -1,9 +1,11 @@
 """The commands that read a model's answers: `score`, `compare` and `report`."""
 
+import sys
 from typing import Annotated
 
 import perturb
 from perturb.core.errors import InputError
+from perturb.core.phrases import counted
 from perturb_flows.cli.options import AsJson, BuiltDataset, SkipFlagged, Title, as_json_text, flag, option
 
 
@@ -29,6 +31,8 @@ def score(
 
     if flips and by:
         raise InputError("--flips lists rows, and --by groups scores. Give one of them.")
+    if skip_flagged:
+        say_what_is_skipped(dataset)
     if flips:
         flipped = perturb.list_flips(dataset, name, skip_flagged=skip_flagged)
         print(as_json_text(flipped) if as_json else format_flips(flipped))
@@ -37,7 +41,7 @@ def score(
         as_text = format_groups if full or by in tuple(Grouping) else format_group_headlines
         print(as_json_text(grouped) if as_json else as_text(grouped, by))
     elif not (as_json or full) and (short := summary_of(dataset, name, skip_flagged=skip_flagged)).standings:
-        print(f"{short}\n\nFor every measure and split, add --full.")
+        print(short, *_validity(dataset), "For every measure and split, add --full.", sep="\n\n")
     else:
         scores = perturb.score(dataset, name, skip_flagged=skip_flagged)
         print(as_json_text(scores) if as_json else format_scores(scores))
@@ -55,6 +59,8 @@ def compare(
     from perturb.metrics.tables import format_comparison
 
     scores = perturb.compare(dataset, name_a, name_b, skip_flagged=skip_flagged)
+    if skip_flagged:
+        say_what_is_skipped(dataset)
     if as_json:
         print(as_json_text(scores))
     else:
@@ -70,3 +76,26 @@ def report(
 ) -> None:
     """Write one page that shows where each model fails, and its tables as CSV, Markdown and LaTeX."""
     print(perturb.report(dataset, out, skip_flagged=skip_flagged, title=title))
+
+
+def say_what_is_skipped(location: str) -> None:
+    from perturb.metrics.flags import whose_flags
+    from perturb.store.reviews import read_reviews, with_their_edits
+
+    dataset = perturb.Dataset.open(location)
+    reviews = read_reviews(dataset)
+    left_out = with_their_edits(dataset, {one.id for one in reviews if one.invalid_reason})
+    said = f"Left out after review: {counted(len(left_out), 'row')}."
+    print(said, *whose_flags(dataset.folder, reviews), file=sys.stderr)
+
+
+def _validity(location: str) -> list[str]:
+    """What reviewers found, if there are any."""
+    from perturb.metrics.human import Reviewed
+    from perturb.metrics.score import score_models
+    from perturb.metrics.summary import wrapped
+    from perturb.reporting.findings import validity
+
+    dataset = perturb.Dataset.open(location)
+    reviewed = Reviewed(dataset)
+    return [wrapped([validity(score_models(dataset, [], reviewed))])] if reviewed.reviews else []

@@ -9,6 +9,7 @@ import perturb_flows
 from perturb_flows.cli import build_flags as flags
 from perturb_flows.cli import options
 from perturb_flows.cli.options import argument, flag, keys_and_values, option
+from perturb_flows.cli.results import say_what_is_skipped
 
 CHECK_FAILED = 3
 
@@ -97,6 +98,8 @@ def check(
         maximum=options.thresholds("--max", maximum),
         skip_flagged=skip_flagged,
     )
+    if skip_flagged:
+        say_what_is_skipped(dataset)
     print(checked.markdown, end="")
     if summary:
         Path(summary).parent.mkdir(parents=True, exist_ok=True)

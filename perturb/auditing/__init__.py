@@ -1,0 +1,1 @@
+"""`perturb audit`: a model judges whether the labels hold."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -12,14 +12,19 @@ from pydantic import BaseModel
 from perturb.core.hashing import digest, draw
 from perturb.core.settings import BankSettings
 from perturb.imaging.encode import decode_image
+from perturb.imaging.light import Light
 from perturb.store.folder import Folder
+from perturb.vision.appearance import Appearance
 
 _INDEX = "index.json"
 
 
 @dataclass(frozen=True, slots=True)
 class Cutout:
-    """`brightness` is that of the photo it came from; `colours` are words that clearly describe it."""
+    """`colours` are words that clearly describe it. `brightness` and `light` are its own photo's.
+
+    `photo_side` is that photo's long side, at the cut-out's scale.
+    """
 
     id: str
     name: str
@@ -31,6 +36,9 @@ class Cutout:
     greyscale: bool = False
     brightness: float = 128.0
     license: str | None = None
+    light: Light = field(default=Light(), compare=False)
+    appearance: Appearance = field(default=Appearance(), compare=False, repr=False)
+    photo_side: float = 640.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +53,8 @@ class Scene:
     shows: tuple[str, ...] = ()
     busy: bool = False
     license: str | None = None
+    light: Light = field(default=Light(), compare=False)
+    scenery: str = field(default="", compare=False, repr=False)  # Packed, without its traits.
 
 
 @dataclass(frozen=True, slots=True)

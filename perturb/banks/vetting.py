@@ -7,8 +7,10 @@ from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.outlines import mask_box
 from perturb.imaging.shapes import cut_by_frame, hull, share_covered, wholeness
 from perturb.language.lexicon import Lexicon
+from perturb.vision.appearance import Appearance
 from perturb.vision.detection import Detector, close_up, scores_at
 from perturb.vision.layout import Layout
+from perturb.vision.scenery import LEVEL
 
 MIN_LONG_SIDE = 80
 _MIN_PIXELS = 1800
@@ -16,6 +18,7 @@ _MIN_LEAD = 1.5  # Over the next best name.
 _BLOB = 0.9  # An animal that fills more of its convex hull shows neither head nor legs.
 _LIKENESSES = ("statue", "drawing", "toy")
 _SCENE_SIDE = 640
+_MIN_FOOTING = 0.5
 
 
 def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
@@ -26,11 +29,22 @@ def is_whole(instance: Instance, mask: Mask, layout: Layout) -> bool:
         and max(x1 - x0, y1 - y0) >= MIN_LONG_SIDE
         and int(np.count_nonzero(mask)) >= _MIN_PIXELS
         and wholeness(mask) >= 0.97
-        and cut_by_frame(mask) <= 0.15
+        and cut_by_frame(mask) <= 0.05
         and layout.share_hidden(instance) <= 0.04
         and not (instance.score is not None and _is_beside_its_like(instance, layout))
         and not (layout.lexicon.is_a(instance.name, "animal") and share_covered(hull(mask), mask) > _BLOB)
     )
+
+
+def shows_its_feet(name: str, seen: Appearance, lexicon: Lexicon) -> bool:
+    """An animal or a vehicle that rests on nothing is a head over a fence, or a roof behind a hedge."""
+    if (
+        not seen.support
+        or not lexicon.is_a(name, "animal", "vehicle")
+        or lexicon.is_a(name, "bird", "aircraft")
+    ):
+        return True
+    return sum(seen.support[at] for at in LEVEL) >= _MIN_FOOTING
 
 
 def _is_beside_its_like(instance: Instance, layout: Layout) -> bool:

@@ -78,6 +78,7 @@ class Variants(Section):
     colours: int = Field(default=2, ge=1)
     insertions: int = Field(default=2, ge=1)
     wordings: int = Field(default=1, ge=1)
+    min_plausibility_ratio: float = Field(default=0.75, ge=0, le=1)
 
 
 class GqaSettings(Section):
@@ -168,6 +169,7 @@ class Recipe(Section):
     planner: Literal["claims", "programs", "paper", "dialog", "auto"] = "claims"
     reader: ReaderSpec = "rules"
     word_model: str | None = "sentence-transformers/all-MiniLM-L6-v2"
+    scenery_model: str | None = "auto"
     splits: tuple[Annotated[str, _one_of(EDITS), AfterValidator(as_split)], ...] = GRE_SPLITS
     controls: bool = True
     probes: bool = True

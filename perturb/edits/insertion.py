@@ -1,9 +1,10 @@
 """The insertion: one more of what is counted, the thing said to be absent, or an unrelated object."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,8 +27,12 @@ from perturb.edits.shared.edit import (
 from perturb.edits.shared.grounding import Grounding, confirm, confirm_in_part, probe_subjects
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.edits.shared.newcomers import bearing, is_minor, is_unrelated
+from perturb.edits.shared.pasting import Placing, outline_at, shade_under, sprite_for
 from perturb.edits.shared.places import SKY, AnyPlaces, LastPlaces, Place, Places
+from perturb.edits.shared.plausibility import Flaws, best_first
 from perturb.edits.shared.sites import counted_instances, every_instance, is_countable, is_held
+from perturb.edits.shared.spots import flaws_at
+from perturb.edits.shared.stand_ins import MIN_SUPPORT, can_mirror
 from perturb.imaging import overlay
 from perturb.imaging.shapes import instance_mask
 from perturb.language import probe_wording
@@ -36,7 +41,7 @@ from perturb.vision.layout import Layout
 
 _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
-_DONORS_TRIED = 4
+_DONORS_TRIED = 8
 _SPARE_CLASSES = 3
 _SPARE_DONORS = 2
 
@@ -120,13 +125,33 @@ class Insertion(Perturbation):
 class Insert(Edit):
     """A cut-out, or a copy of one of the photo's own objects, is put in a free place.
 
-    `true_colours` leaves its brightness alone. A `patch` is the control: the seam and the shadow alone.
+    `true_colours` leaves its colours nearly alone. A `patch` is the control: the seam and the shadow alone.
     """
 
     source: Cutout | Instance
     place: Place
     true_colours: bool = False
     patch: bool = False
+    flaws: Flaws = field(default=Flaws(), compare=False)
+    support: tuple[float, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        source: Cutout | Instance,
+        place: Place,
+        places: Places,
+        photo: PhotoContext,
+        *,
+        true_colours: bool = False,
+    ) -> Self:
+        flaws = flaws_at(source, place.box_xyxy, photo, places.spots)
+        under = photo.details.appearance(Instance("", "", place.box_xyxy)).support
+        return cls(source, place, true_colours, flaws=flaws, support=under)
+
+    @property
+    def plausibility(self) -> float | None:
+        return None if self.patch else self.flaws.plausibility
 
     @property
     def name(self) -> str:
@@ -161,22 +186,12 @@ class Insert(Edit):
 
     def paint(self, canvas: Canvas) -> Picture:
         x0, y0, x1, y1 = map(int, self.place.box_xyxy)
-        if isinstance(self.source, Cutout):
-            sprite = overlay.resized(canvas.bank.pixels(self.source), (x1 - x0, y1 - y0))
-            sprite = canvas.matched(
-                sprite, None if self.true_colours else self.source.brightness, self.place.neighbour
-            )
-        else:
-            sprite = overlay.resized(
-                overlay.cut_out(canvas.photo, canvas.mask(self.source)), (x1 - x0, y1 - y0)
-            )
-            if canvas.layout.lexicon.is_a(
-                self.name, "animal"
-            ):  # It looks less stamped, and bears no writing.
-                sprite = sprite[:, ::-1]
-        image = canvas.photo.copy()
-        if self.place.surface not in (SKY, None):
-            overlay.cast_shadow(image, sprite[..., 3], (x0, y0))
+        # A copy looks less stamped in a mirror.
+        mirrored = isinstance(self.source, Instance) and can_mirror(self.name, canvas.layout.lexicon)
+        placing = Placing(self.place.box_xyxy, self.place.neighbour, mirrored, self.true_colours)
+        sprite, image = sprite_for(self.source, placing, canvas), canvas.photo.copy()
+        if self.support or self.place.surface not in (SKY, None):
+            shade_under(image, outline_at(sprite, self.place.box_xyxy, image.shape), self.support)
         if self.patch:  # Upside down, so that no ghost of the object shows.
             sprite = np.dstack([canvas.photo[y0:y1, x0:x1][:, ::-1], sprite[::-1, :, 3]])
         opacity = overlay.paste(image, sprite, (x0, y0), np.zeros(image.shape[:2], np.bool_))
@@ -201,18 +216,31 @@ def insertions(
     colours: frozenset[str] = frozenset(),
     *,
     plain: bool = False,
-) -> Iterator[Insert]:
-    """Each of a few donors of the class, in the first place where it fits without growing blurred.
+    beside: bool = False,
+) -> list[Insert]:
+    """A few donors of the class, each in its best place where it does not grow blurred. The best is first.
 
-    With `plain`, the place must show nothing but an even surface.
+    With `plain`, the place must show nothing but an even surface. With `beside`, it is next to a neighbour.
     """
-    viewed = min(1.0, 640 / max(photo.layout.size_wh))  # Viewers see a large photo scaled down.
-    for donor in photo.picker.any_size(name, colours)[:_DONORS_TRIED]:
-        for place in places.for_class(name, donor.size_wh):
-            sharp = viewed * (place.box_xyxy[2] - place.box_xyxy[0]) <= _MAX_ENLARGEMENT * donor.size_wh[0]
-            if sharp and (not plain or photo.details.is_plain(place.box_xyxy)):
-                yield Insert(donor, place, bool(colours))
-                break
+    most = _MAX_ENLARGEMENT / min(
+        1.0, 640 / max(photo.layout.size_wh)
+    )  # Viewers see a large photo scaled down.
+
+    def fits(donor: Cutout, place: Place) -> bool:
+        sharp = place.box_xyxy[2] - place.box_xyxy[0] <= most * donor.size_wh[0]
+        return sharp and (not plain or photo.details.is_plain(place.box_xyxy))
+
+    def best(donor: Cutout) -> Insert | None:
+        finds = () if beside else places.for_donor(donor, most), places.for_class(name, donor.size_wh)
+        found = (place for own in finds for place in islice(filter(partial(fits, donor), own), 1))
+        edits = (Insert.of(donor, place, places, photo, true_colours=bool(colours)) for place in found)
+        return next((one for one in edits if places.guesses or 1 - one.flaws.support >= MIN_SUPPORT), None)
+
+    return _best_first(filter(None, map(best, photo.picker.any_size(name, colours)[:_DONORS_TRIED])))
+
+
+def _best_first(edits: Iterable[Insert]) -> list[Insert]:
+    return best_first(edits, lambda edit: edit.flaws)
 
 
 def _new_label(claims: Claims, layout: Layout) -> Label | Refusal:
@@ -237,14 +265,14 @@ def _new_label(claims: Claims, layout: Layout) -> Label | Refusal:
 def _answering(
     claims: Claims, places: Places, photo: PhotoContext, *, people: bool = False
 ) -> Iterator[Insert]:
-    """A copy of a counted object has the photo's own light and viewpoint, so it comes before a donor.
+    """Donors, and copies of the counted objects, which have the photo's own light and viewpoint.
 
     With `people`, a person may be copied too, though twins look less real.
     """
     layout, lexicon = photo.layout, photo.layout.lexicon
     counted = sorted(layout.matching(claims.target.name), key=lambda one: -layout.share(one))
     copies = (
-        Insert(one, place)
+        Insert.of(one, place, places, photo)
         for one in counted
         if _can_copy(one, layout)
         for place in islice(places.for_copy(one), 1)
@@ -254,8 +282,12 @@ def _answering(
     fitting = (
         name for name in dict.fromkeys(names) if name != "person" and lexicon.is_a(name, claims.target.name)
     )
-    donors = (edit for name in fitting for edit in insertions(name, places, photo, claims.colours))
-    for edit in chain(copies, donors):
+    donors = (
+        edit
+        for name in fitting
+        for edit in insertions(name, places, photo, claims.colours, beside=bool(claims.places))
+    )
+    for edit in _best_first(chain(copies, donors)):
         named = lexicon.entries.surface_names.get(edit.place.surface or "", ())
         # Only a neighbour that is counted shows that this is the very field or table that is meant.
         meant = edit.place.surface == SKY or edit.place.neighbour in counted
@@ -272,10 +304,10 @@ def _unrelated(claims: Claims, found: Grounding, places: Places, photo: PhotoCon
     """Where a thing that matters has no known place, the newcomer may cover only an even surface."""
     surfaces = {SCENE}.union(*photo.layout.lexicon.entries.surface_names.values())
     unplaced = bool(found.lost or set(found.scenery) - surfaces or claims.rests_on_unnamed)
-    for name in _classes(photo):
-        if is_unrelated(name, claims, photo.layout):
-            edits = insertions(name, places, photo, plain=unplaced)
-            yield from islice((one for one in edits if is_minor(one.place.box_xyxy, claims, photo.layout)), 1)
+    names = (name for name in _classes(photo) if is_unrelated(name, claims, photo.layout))
+    each = (insertions(name, places, photo, plain=unplaced) for name in names)
+    minor = ([one for one in own if is_minor(one.place.box_xyxy, claims, photo.layout)] for own in each)
+    yield from _best_first(own[0] for own in minor if own)
 
 
 def _classes(photo: PhotoContext) -> list[str]:
@@ -287,7 +319,7 @@ def _classes(photo: PhotoContext) -> list[str]:
 
 
 def _one_of_each(names: Iterable[str], places: Places, photo: PhotoContext) -> Iterator[Insert]:
-    return (edit for name in names for edit in islice(insertions(name, places, photo), 1))
+    yield from _best_first(edit for name in names for edit in insertions(name, places, photo)[:1])
 
 
 def _is_single(name: str, layout: Layout) -> bool:

@@ -1,13 +1,13 @@
 """The object swap: what a question is about becomes another of its class, or one of another class."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from perturb.banks.bank import Cutout
-from perturb.core.records import Box, Instance, Objects
+from perturb.core.records import Box, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
@@ -15,8 +15,11 @@ from perturb.edits.shared.canvas import Canvas, Pasted, Picture
 from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Variant, count_label
 from perturb.edits.shared.grounding import ground
 from perturb.edits.shared.inspector import Check, Inspector
+from perturb.edits.shared.pasting import Placing, outline_at, shade_under, sprite_for
 from perturb.edits.shared.sites import Site, broadest_found, every_instance, find_site
+from perturb.edits.shared.stand_ins import Cast, casts, flaws_of, new_casts
 from perturb.imaging import overlay
+from perturb.imaging.arrays import Rgba
 from perturb.imaging.boxes import box_area, stand_in
 from perturb.imaging.shapes import inscribed_box
 from perturb.language.claims import Ask, Claims, Mention
@@ -40,9 +43,12 @@ class Generalizability(Perturbation):
             return plan
         return [
             Variant(
-                Replace(plan.site, donor, bool(claims.colours)), None, plan.kept, Replace(plan.site, None)
+                Replace.by(cast, plan.site, photo, claims.colours),
+                None,
+                plan.kept,
+                Replace.by((), plan.site, photo),
             )
-            for donor in photo.picker.donors(plan.site, plan.name, claims.colours)
+            for cast in casts(plan.site, plan.name, photo, claims.colours)
         ] or Refusal(Reason.NO_DONOR, " ".join([*sorted(claims.colours), plan.name]))
 
 
@@ -60,11 +66,11 @@ class Extensibility(Perturbation):
         names, count = new_classes(claims, plan.name, photo.layout), len(plan.site.targets)
         return [
             Variant(
-                Replace(plan.site, donor, bool(claims.colours)),
-                new_label(claims, donor.name, count, photo.layout.lexicon),
+                Replace.by(cast, plan.site, photo, claims.colours),
+                new_label(claims, cast[0].donor.name, count, photo.layout.lexicon),
                 plan.kept,
             )
-            for donor in photo.picker.new_donors(plan.site, names, claims.colours)
+            for cast in new_casts(plan.site, names, photo, claims.colours)
         ] or Refusal(Reason.NO_DONOR)
 
     def probes(
@@ -90,21 +96,33 @@ def _none_left(claims: Claims, label: Label, photo: PhotoContext) -> list[Varian
     if any(layout.resembling(name) != plan.site.targets or layout.may_have_more(name) for name in asked):
         return []
     names = new_classes(claims, plan.name, layout).difference(*map(layout.lexicon.related, asked))
-    donors = photo.picker.new_donors(plan.site, names)
-    return [Variant(Replace(plan.site, donor), label, plan.kept) for donor in donors]
+    found = new_casts(plan.site, names, photo)
+    return [Variant(Replace.by(cast, plan.site, photo), label, plan.kept) for cast in found]
 
 
 @dataclass(frozen=True)
 class Replace(Edit):
-    """Each target becomes the donor. With no donor it is pasted back itself, as the control.
+    """Each target becomes its stand-in in `cast`. With no donor it is pasted back itself, as the control.
 
-    `true_colours` leaves the donor's brightness alone. `inscribed` is the GRE paper's placement.
+    `donor` is the first of the cast. `true_colours` leaves their colours nearly alone.
+    `inscribed` is the GRE paper's paste: the one donor, as it is, within each outline.
     """
 
     site: Site
     donor: Cutout | None
     true_colours: bool = False
     inscribed: bool = False
+    cast: Cast = ()
+    supports: tuple[tuple[float, ...], ...] = field(default=(), compare=False)  # Under each target.
+
+    @classmethod
+    def by(cls, cast: Cast, site: Site, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> Self:
+        supports = tuple(photo.details.appearance(target).support for target in site.targets)
+        return cls(site, cast[0].donor if cast else None, bool(colours), cast=cast, supports=supports)
+
+    @property
+    def plausibility(self) -> float | None:
+        return flaws_of(self.cast).plausibility if self.cast else None
 
     @property
     def kind(self) -> str:
@@ -119,7 +137,8 @@ class Replace(Edit):
     def columns(self) -> Mapping[str, Any]:
         if not (donor := self.donor):
             return {}
-        cells = {"donor_class": donor.name, "donor_id": donor.id, "license": donor.license}
+        licenses = tuple(one.donor.license for one in self.cast) or donor.license
+        cells = {"donor_class": donor.name, "donor_id": donor.id, "license": licenses}
         return self.site.columns() | cells
 
     def paint(self, canvas: Canvas) -> Picture:
@@ -127,39 +146,40 @@ class Replace(Edit):
         image, changed = emptied.image.copy(), emptied.hole.copy()
         in_front = canvas.union(self.site.in_front) & ~emptied.hole
         pasted: list[Pasted] = []
-        far_to_near = sorted(self.site.targets, key=lambda target: target.box_xyxy[3])
-        for index, target in enumerate(far_to_near):
-            donor, mask = self.donor, canvas.mask(target)
-            source = canvas.bank.pixels(donor) if donor else overlay.cut_out(canvas.photo, mask)
-            box = self._place(canvas, target, (source.shape[1], source.shape[0])) if source.size else None
-            if box is None:
+        for index, target in sorted(enumerate(self.site.targets), key=lambda pair: pair[1].box_xyxy[3]):
+            if (placed := self._sprite(canvas, index)) is None:
                 continue
-            x0, y0, x1, y1 = map(int, box)
-            sprite = overlay.resized(source, (x1 - x0, y1 - y0))
-            if self.donor and not self.inscribed:
-                # Every other copy is mirrored, so that a herd does not look stamped.
-                sprite = sprite[:, ::-1] if index % 2 else sprite
-                sprite = canvas.matched(sprite, None if self.true_colours else self.donor.brightness, target)
-            opacity = overlay.paste(image, sprite, (x0, y0), in_front)
+            sprite, box = placed
+            if self.supports and target.box_xyxy[3] < canvas.layout.size_wh[1] - 2:
+                shade_under(image, outline_at(sprite, box, image.shape), self.supports[index], in_front)
+            opacity = overlay.paste(image, sprite, (int(box[0]), int(box[1])), in_front)
             changed |= opacity > 0
             for behind in pasted:
                 behind.shown[opacity > 0.5] = False
             name = self.donor.name if self.donor else target.name
             pasted.append(Pasted(name, box, opacity > 0.5, int(np.count_nonzero(sprite[..., 3] > 127))))
-        return Picture(image, changed, pasted)
+        return Picture(image, changed | (image != canvas.photo).any(axis=2), pasted)
 
-    def _place(self, canvas: Canvas, target: Instance, object_wh: tuple[int, int]) -> Box | None:
-        if self.inscribed:
-            return inscribed_box(canvas.mask(target), object_wh)
-        x0, y0, x1, y1 = target.box_xyxy
+    def _sprite(self, canvas: Canvas, index: int) -> tuple[Rgba, Box] | None:
+        target = self.site.targets[index]
+        if self.cast:
+            one = self.cast[index]
+            placing = Placing(one.box_xyxy, target, one.mirrored, self.true_colours)
+            return sprite_for(one.donor, placing, canvas), one.box_xyxy
         if self.donor:
-            return stand_in(target.box_xyxy, object_wh, canvas.layout.size_wh)
+            if (box := inscribed_box(canvas.mask(target), self.donor.size_wh)) is None:
+                return None
+            size_wh = int(box[2] - box[0]), int(box[3] - box[1])
+            return overlay.feathered(overlay.resized(canvas.bank.pixels(self.donor), size_wh)), box
+        x0, y0, x1, y1 = target.box_xyxy
         inset_x, inset_y = (1 - _REPASTE_SCALE) * (x1 - x0) / 2, (1 - _REPASTE_SCALE) * (y1 - y0)
-        return stand_in((x0 + inset_x, y0 + inset_y, x1 - inset_x, y1), object_wh, canvas.layout.size_wh)
+        size_wh = max(1, round(x1 - x0)), max(1, round(y1 - y0))
+        box = stand_in((x0 + inset_x, y0 + inset_y, x1 - inset_x, y1), size_wh, canvas.layout.size_wh)
+        return sprite_for(target, Placing(box, target), canvas), box
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
         same_class = not self.donor or all(one.name == self.donor.name for one in self.site.targets)
-        yield from inspector.hole(self.site, class_stays=same_class)
+        yield from inspector.hole(self.site, class_stays=same_class, covered=picture)
         shown = min((int(np.count_nonzero(p.shown)) / max(1, p.area) for p in picture.pasted), default=0.0)
         complete = len(picture.pasted) == len(self.site.targets)
         yield Check("pasted_shown", shown, complete and shown >= _MIN_SHOWN, Reason.NOT_VISIBLE)
@@ -186,7 +206,7 @@ class Replace(Edit):
         plan = photo.plan(plan_replacement, claims)
         if isinstance(plan, Refusal):
             return plan
-        in_colour = not self.donor or claims.colours <= set(self.donor.colours)
+        in_colour = all(claims.colours <= set(one.donor.colours) for one in self.cast)
         return None if plan.site == self.site and in_colour else Refusal(Reason.NEEDS_OLD_LOOKS)
 
 

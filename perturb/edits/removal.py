@@ -1,8 +1,9 @@
 """Removals: of objects that have nothing to do with a question, and of those that it depends on."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from perturb.edits.shared.edit import (
 )
 from perturb.edits.shared.grounding import confirm, ground, hosts, involved
 from perturb.edits.shared.inspector import Check, Inspector
+from perturb.edits.shared.plausibility import Flaws, best_first
 from perturb.edits.shared.sites import (
     Site,
     broadest_found,
@@ -37,6 +39,8 @@ from perturb.language.claims import Ask, Claims
 from perturb.vision.layout import Layout
 
 _BRUSHING = 0.03
+_GLARING_HOLE = 0.12  # Of the photo.
+_JOINED = 0.7  # The least plausibility of a removal that is made along with another.
 
 
 class BackgroundRemoval(Perturbation):
@@ -48,8 +52,9 @@ class BackgroundRemoval(Perturbation):
     def plan(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant] | Refusal:
         if isinstance(singles := photo.plan(plan_background_removals, claims), Refusal):
             return singles
-        first, *rest = _shuffled(singles, photo)
-        site = together(first.site, [single.site for single in rest], photo.layout, photo.recipe.limits)
+        first, *rest = _best_first(singles, photo)
+        clean = [one.site for one in rest if Remove.of(one.site, photo).flaws.plausibility >= _JOINED]
+        site = together(first.site, clean, photo.layout, photo.recipe.limits)
         return _variants(list(dict.fromkeys([Removal(site, first.kept), first, *rest])), photo)
 
 
@@ -63,7 +68,7 @@ class ForegroundRemoval(Perturbation):
 
     def plan(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant] | Refusal:
         removals = photo.plan(plan_foreground_removals, claims)
-        return removals if isinstance(removals, Refusal) else _variants(_shuffled(removals, photo), photo)
+        return removals if isinstance(removals, Refusal) else _variants(_best_first(removals, photo), photo)
 
     def probes(
         self, claims: Claims, photo: PhotoContext, planned: Mapping[str, Variant]
@@ -82,6 +87,7 @@ class Remove(Edit):
     """The site is inpainted, or gets a plain `fill`. A `decoy` is the control: a hole where no object is.
 
     On a scene graph, `whole` takes all the background, and `exact` may change no pixel of what is kept.
+    `traces` are the shadows and reflections that go with the site.
     """
 
     site: Site
@@ -89,6 +95,17 @@ class Remove(Edit):
     whole: bool = False
     fill: PlainFill | None = None
     exact: bool = False
+    traces: Objects = ()
+    flaws: Flaws = field(default=Flaws(), compare=False)
+
+    @classmethod
+    def of(cls, site: Site, photo: PhotoContext) -> Self:
+        traces = tuple(filter(None, map(photo.details.trace, site.removed)))
+        return cls(site, traces=traces, flaws=hole_flaws((*site.removed, *traces), photo))
+
+    @property
+    def plausibility(self) -> float | None:
+        return None if self.decoy or self.flaws == Flaws() else self.flaws.plausibility
 
     @property
     def kind(self) -> str:
@@ -104,15 +121,18 @@ class Remove(Edit):
 
     def control(self, kept: Objects, photo: PhotoContext) -> "Remove | None":
         """A hole of the same shape, clear of `kept`, where the photo has room for one."""
-        site = photo.recipe.controls and decoy_site(self.site, kept, photo.layout, photo.picker.draw)
-        return replace(self, site=site, decoy=True, whole=False) if site else None
+        holes = [
+            (one, *(t for t in self.traces if t == photo.details.trace(one))) for one in self.site.targets
+        ]
+        site = photo.recipe.controls and decoy_site(holes, kept, photo)
+        return replace(self, site=site, decoy=True, whole=False, traces=()) if site else None
 
     def paint(self, canvas: Canvas) -> Picture:
-        emptied = canvas.emptied(self.site.removed, self.fill)
+        emptied = canvas.emptied((*self.site.removed, *self.traces), self.fill)
         return Picture(emptied.image, emptied.hole)
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
-        return inspector.hole(self.site, self.fill, decoy=self.decoy)
+        return inspector.hole(self.site, self.fill, decoy=self.decoy, traces=self.traces)
 
     def kept_checks(self, picture: Picture, inspector: Inspector, kept: Objects) -> Iterator[Check]:
         yield from inspector.intact(kept, picture, () if self.decoy else self.site.removed)
@@ -138,14 +158,27 @@ class Removal:
     label: Label | None = None
 
 
-def _shuffled(removals: list[Removal], photo: PhotoContext) -> list[Removal]:
-    return sorted(removals, key=lambda removal: photo.picker.draw(removal.site.targets[0].id))
+def _best_first(removals: list[Removal], photo: PhotoContext) -> list[Removal]:
+    drawn = sorted(removals, key=lambda removal: photo.picker.draw(removal.site.targets[0].id))
+    return best_first(drawn, lambda removal: Remove.of(removal.site, photo).flaws)
+
+
+def hole_flaws(removed: Objects, photo: PhotoContext) -> Flaws:
+    """A fill shows by its size, and most where it must continue things and walls rather than open ground."""
+    layout, scenery = photo.layout, photo.details.scenery
+    hole = layout.union(removed)
+    size = math.sqrt(float(hole.mean()) / _GLARING_HOLE)
+    if scenery is None:
+        return Flaws(fill=size)
+    rim = scenery.rim(grown(hole, 3)) + 1e-9
+    things, walls = (float(np.average(scenery.share(one), weights=rim)) for one in ("thing", "upright"))
+    return Flaws(fill=size * (0.4 + walls + 1.5 * things), scraps=things)
 
 
 def _variants(removals: list[Removal], photo: PhotoContext) -> list[Variant]:
     variants = []
     for one in removals[: photo.recipe.variants.removals]:
-        edit, spared = Remove(one.site), (*one.kept, *(one.site.targets if one.label else ()))
+        edit, spared = Remove.of(one.site, photo), (*one.kept, *(one.site.targets if one.label else ()))
         variants.append(Variant(edit, one.label, one.kept, edit.control(spared, photo), spared))
     return variants
 

@@ -2,25 +2,36 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import cv2
+import numpy as np
+
 from perturb.banks.bank import Scene
-from perturb.core.records import Objects
+from perturb.core.records import Box, Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
+from perturb.edits.shared.backdrops import Backdrop, backdrops, stands_in_frame
 from perturb.edits.shared.canvas import Canvas, Picture
 from perturb.edits.shared.edit import Edit, Effect, Perturbation, PhotoContext, Variant
 from perturb.edits.shared.grounding import ground
 from perturb.edits.shared.inspector import MIN_CONTRAST, Check, Inspector
-from perturb.imaging import looks, overlay
+from perturb.edits.shared.pasting import shade_under
+from perturb.edits.shared.plausibility import Flaws
+from perturb.edits.shared.sites import is_held, sits_on
+from perturb.imaging import light, looks, overlay
+from perturb.imaging.arrays import Rgb
 from perturb.imaging.measures import edge_contrast
-from perturb.imaging.shapes import share_covered, wholeness
+from perturb.imaging.shapes import grown, share_covered, wholeness
 from perturb.language.claims import Ask, Claims
 from perturb.vision.layout import Layout
+from perturb.vision.scenery import SURFACES
 
 _MAX_KEPT_AREA = 0.75
+_LENS = 0.7
+_MIN_WHOLE = 0.8
 _SUBJECT_AREA = 3  # In minimum areas: out of its context, a thing must be larger to be recognised.
 
 
@@ -33,23 +44,45 @@ class Robustness(Perturbation):
     def plan(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant] | Refusal:
         if isinstance(plan := photo.plan(plan_scene_swap, claims), Refusal):
             return plan
+        if scrap := _scrap(plan.keep, photo):
+            return Refusal(Reason.OCCLUDED, scrap.name)
+        found = {
+            one.scene: one
+            for one in backdrops(plan.keep, photo.picker.scenes(plan.rivals, quiet=plan.quiet), photo)
+        }
+        standing = tuple(
+            (one, photo.details.appearance(one).support) for one in _standing(plan.keep, photo.layout)
+        )
         # A small scene is blurred by its enlargement, so only scenes of about one size share a control.
         controls: dict[int, Edit] = {}
         variants = []
-        for scene in photo.picker.scenes(plan.rivals, quiet=plan.quiet):
-            size = round(2 * math.log2(min(1, _detail(scene, photo.layout))))
-            control = controls.setdefault(size, SwapScene(plan.keep, scene, own=True))
-            variants.append(Variant(SwapScene(plan.keep, scene), None, plan.needed, control))
+        for one in map(found.__getitem__, photo.picker.few(list(found))):
+            edit = SwapScene(plan.keep, one.scene, crop=one.crop, flaws=one.flaws, standing=standing)
+            size = round(2 * math.log2(max(1, one.enlargement(photo.layout.size_wh))))
+            variants.append(
+                Variant(edit, None, plan.needed, controls.setdefault(size, replace(edit, own=True)))
+            )
         return variants or Refusal(Reason.NO_SCENE)
 
 
 @dataclass(frozen=True)
 class SwapScene(Edit):
-    """Everything but `keep` becomes the scene. The control, `own`, only borrows the scene's resolution."""
+    """Everything but `keep` becomes the scene. The control, `own`, only borrows the scene's resolution.
+
+    Without a `crop`, it is the GRE paper's paste: along the outlines as drawn, on the middle of the scene.
+    `standing` are the kept objects that cast a shadow, each with what it stands on.
+    """
 
     keep: Objects
     scene: Scene
     own: bool = False
+    crop: Box | None = None
+    flaws: Flaws = field(default=Flaws(), compare=False)
+    standing: tuple[tuple[Instance, tuple[float, ...]], ...] = field(default=(), compare=False)
+
+    @property
+    def plausibility(self) -> float | None:
+        return self.flaws.plausibility if self.crop and not self.own else None
 
     @property
     def kind(self) -> str:
@@ -66,16 +99,38 @@ class SwapScene(Edit):
 
     def paint(self, canvas: Canvas) -> Picture:
         """The scene is matched to the objects, so that their own colours never change."""
+        if self.crop is None:
+            return self._plainly(canvas)
+        matte, backdrop = canvas.matte(self.keep), self._backdrop(canvas, self.crop)
+        backdrop = light.grained(backdrop, light.grain_of(backdrop), canvas.grain)
+        backdrop = looks.to_greyscale(backdrop) if canvas.greyscale else backdrop.copy()
+        for one, support in self.standing:
+            shade_under(backdrop, canvas.mask(one) & (matte[..., 3] > 127), support)
+        opacity = (matte[..., 3] / 255).astype(np.float32)
+        image = overlay.blend(np.ascontiguousarray(matte[..., :3]), backdrop, opacity)
+        return Picture(image, (opacity < 1) | (image != canvas.photo).any(axis=2))
+
+    def _backdrop(self, canvas: Canvas, crop: Box) -> Rgb:
         size_wh = canvas.layout.size_wh
+        enlargement = Backdrop(self.scene, crop).enlargement(size_wh)
         if self.own:
-            side = max(1, round(_detail(self.scene, canvas.layout) * max(size_wh)))
-            backdrop = overlay.resized(overlay.shrunk_to(canvas.emptied(self.keep).image, side), size_wh)
+            small = overlay.shrunk_to(
+                canvas.emptied(self.keep).image, max(1, round(max(size_wh) / enlargement))
+            )
         else:
-            backdrop = overlay.cover(canvas.bank.pixels(self.scene), size_wh)
-            backdrop = looks.relit(backdrop, looks.brightness(backdrop), canvas.brightness)
-        if canvas.greyscale:
-            backdrop = looks.to_greyscale(backdrop)
-        opacity = canvas.opacity(self.keep)
+            x0, y0, x1, y1 = np.multiply(crop, self.scene.size_wh * 2)
+            small = canvas.bank.pixels(self.scene)[int(y0) : math.ceil(y1), int(x0) : math.ceil(x1)]
+            small = light.relit(small, self.scene.light, canvas.light)
+        backdrop = overlay.resized(small, size_wh)
+        # Enlarged pixels look like a fault of the file, and a smooth blur like a lens out of focus.
+        blur = _LENS * (enlargement - 1)
+        return np.asarray(cv2.GaussianBlur(backdrop, (0, 0), blur), np.uint8) if blur > 0.3 else backdrop
+
+    def _plainly(self, canvas: Canvas) -> Picture:
+        backdrop = overlay.cover(canvas.bank.pixels(self.scene), canvas.layout.size_wh)
+        backdrop = looks.relit(backdrop, looks.brightness(backdrop), canvas.brightness)
+        backdrop = looks.to_greyscale(backdrop) if canvas.greyscale else backdrop
+        opacity = overlay.soft_edge(grown(grown(canvas.union(self.keep), 2), -2).astype(np.uint8) * 255)
         return Picture(overlay.blend(canvas.photo, backdrop, opacity), opacity < 1)
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
@@ -135,8 +190,28 @@ def plan_scene_swap(claims: Claims, layout: Layout, limits: Limits) -> Keeping |
     return Keeping(needed, keep, rivals, quiet=open_ended or claims.points_at_target)
 
 
-def _detail(scene: Scene, layout: Layout) -> float:
-    return min(own / side for own, side in zip(scene.size_wh, layout.size_wh, strict=True))
+def _standing(keep: Objects, layout: Layout) -> Iterator[Instance]:
+    """Those that rest on the scene, and not on one another."""
+    for one in keep:
+        borne = any(
+            sits_on(one, other, layout) or layout.lies_within(one, other)
+            for other in layout.touching(one)
+            if other in keep
+        )
+        if stands_in_frame(one, layout) and not borne:
+            yield one
+
+
+def _scrap(keep: Objects, photo: PhotoContext) -> Instance | None:
+    """The main thing, if what hid a part of it would go: a person behind a table is half a person."""
+    layout = photo.layout
+    main = max(keep, key=layout.share)
+    company = layout.union(one for one in keep if one == main or one in layout.touching(main))
+    if wholeness(grown(company, 1)) < _MIN_WHOLE:
+        return main
+    support = dict(zip(SURFACES, photo.details.appearance(main).support, strict=False))
+    legless = main.name == "person" and main in _standing(keep, layout) and support.get("table", 0) > 0.4
+    return main if legless else None
 
 
 def _cannot_vet(claims: Claims, layout: Layout) -> str | None:
@@ -178,17 +253,27 @@ def _doubt(claims: Claims, masked: Objects, layout: Layout, limits: Limits) -> R
 
 
 def _with_neighbours(needed: Objects, layout: Layout) -> Objects:
-    """Add what the objects carry or ride, and what would leave a bite in them if it went."""
-    joined = (*layout.lexicon.entries.carried, *layout.lexicon.entries.ridden)
-    neighbours = [
-        other
-        for instance in needed
-        for other in layout.touching(instance)
-        if (instance.name == "person" and layout.lexicon.is_a(other.name, *joined))
-        or layout.lies_within(other, instance)
-        or (
-            other in layout.in_front_of(instance)
-            and share_covered(layout.hull(instance), layout.mask(other)) > 0.1
-        )
-    ]
-    return tuple(instance for instance in layout.instances if instance in {*needed, *neighbours})
+    """Add what is joined to the objects, and what is joined to that: a racket, its player and her hat."""
+    kept, waiting = set(needed), list(needed)
+    while waiting:
+        instance = waiting.pop()
+        joined = [
+            one for one in layout.touching(instance) if one not in kept and _is_joined(one, instance, layout)
+        ]
+        kept.update(joined)
+        waiting += joined
+    return tuple(instance for instance in layout.instances if instance in kept)
+
+
+def _is_joined(other: Instance, instance: Instance, layout: Layout) -> bool:
+    """Whether one carries, holds or rides the other, or `other` would leave a bite if it went."""
+    entries = layout.lexicon.entries
+    for person, thing in ((instance, other), (other, instance)):
+        in_hand = is_held(thing, layout) and layout.share(thing) < layout.share(person)
+        borne = layout.lexicon.is_a(thing.name, *entries.carried, *entries.ridden) or in_hand
+        if person.name == "person" and not person.crowd and (borne or sits_on(person, thing, layout)):
+            return True
+    return layout.lies_within(other, instance) or (
+        other in layout.in_front_of(instance)
+        and share_covered(layout.hull(instance), layout.mask(other)) > 0.1
+    )

@@ -11,3 +11,5 @@ Rgba = NDArray[np.uint8]
 
 Mask = NDArray[np.bool_]
 """Height x width."""
+
+Floats = NDArray[np.float32]

@@ -62,8 +62,8 @@ def sharpness(image: Rgb, mask: Mask) -> float:
 
 
 def softened(image: Rgb, own: float, wanted: float) -> Rgb:
-    """Blurred a little where it is clearly sharper than wanted."""
-    if own <= 1.2 * wanted:
+    """Blurred where it is sharper than wanted."""
+    if own <= 1.05 * wanted:
         return image
-    sigma = min(0.9, 0.4 * own / max(wanted, 1e-3))
+    sigma = min(1.0, 0.38 * (own / max(wanted, 1e-3)) ** 1.3)
     return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma), np.uint8)

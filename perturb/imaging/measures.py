@@ -8,6 +8,8 @@ from perturb.imaging.boxes import padded
 from perturb.imaging.outlines import mask_box
 from perturb.imaging.shapes import grown
 
+_SEEN_STEP = 16  # In 8-bit Lab.
+
 
 def share_unchanged(before: Rgb, after: Rgb, mask: Mask) -> float:
     """Of the masked pixels, those within rounding of what they were."""
@@ -40,6 +42,25 @@ def edge_contrast(image: Rgb, mask: Mask) -> float:
         total = cv2.blur(lab * weight[..., None], (9, 9))[outline]
         means.append(total / np.maximum(cv2.blur(weight, (9, 9))[outline], 1e-3)[:, None])
     return float(np.mean(np.linalg.norm(means[0] - means[1], axis=1) > 12))
+
+
+def outline_kept(image: Rgb, mask: Mask, hole: Mask) -> float:
+    """The share of a removed object's outline along which its fill still stands out from the surroundings."""
+    reach = max(3, round(max(mask.shape) / 80))
+    window = around(mask, 5 * reach)
+    lab = cv2.cvtColor(np.ascontiguousarray(image[window]), cv2.COLOR_RGB2LAB).astype(np.float32)
+    inside, outside = mask[window], ~hole[window]
+    outline = inside & ~grown(inside, -1) & grown(outside, 2 * reach)
+    if not outline.any():
+        return 0.0
+    weights = [
+        cv2.GaussianBlur(side.astype(np.float32), (0, 0), reach)[outline] for side in (inside, outside)
+    ]
+    sums = [cv2.GaussianBlur(lab * side[..., None], (0, 0), reach)[outline] for side in (inside, outside)]
+    within, beyond = (
+        total / np.maximum(weight, 1e-6)[:, None] for total, weight in zip(sums, weights, strict=True)
+    )
+    return float(np.mean(np.linalg.norm(within - beyond, axis=1) > _SEEN_STEP))
 
 
 def around(mask: Mask, margin: int) -> tuple[slice, slice]:

@@ -33,6 +33,12 @@ def soft_edge(alpha: NDArray[np.uint8]) -> NDArray[np.float32]:
     return np.asarray(np.clip((blurred - 0.35) / 0.6, 0, 1), np.float32)
 
 
+def feathered(sprite: Rgba) -> Rgba:
+    """A cut-out along a hard outline, with a soft edge."""
+    alpha = soft_edge(np.pad(sprite[..., 3], 3))[3:-3, 3:-3]
+    return np.dstack([sprite[..., :3], np.rint(255 * alpha).astype(np.uint8)])
+
+
 def blend(front: Rgb, back: Rgb, opacity: NDArray[np.float32]) -> Rgb:
     """Exactly `front` where the opacity is 1, and exactly `back` where it is 0."""
     return np.asarray(cv2.blendLinear(front, back, opacity, 1 - opacity), np.uint8)
@@ -43,7 +49,7 @@ def paste(canvas: Rgb, sprite: Rgba, left_top: tuple[int, int], hidden_by: Mask)
     left, top = left_top
     window = np.s_[top : top + sprite.shape[0], left : left + sprite.shape[1]]
     opacity = np.zeros(canvas.shape[:2], np.float32)
-    opacity[window] = soft_edge(np.pad(sprite[..., 3], 3))[3:-3, 3:-3] * ~hidden_by[window]
+    opacity[window] = sprite[..., 3] / 255 * ~hidden_by[window]
     canvas[window] = blend(np.ascontiguousarray(sprite[..., :3]), canvas[window], opacity[window])
     return opacity
 
@@ -55,20 +61,3 @@ def cover(scene: Rgb, size_wh: tuple[int, int]) -> Rgb:
     crop_width, crop_height = (max(1, round(side * scale)) for side in size_wh)
     left, top = (width - crop_width) // 2, (height - crop_height) // 2
     return resized(scene[top : top + crop_height, left : left + crop_width], size_wh)
-
-
-def cast_shadow(canvas: Rgb, alpha: NDArray[np.uint8], left_top: tuple[int, int]) -> None:
-    """Darken `canvas` in place, softly, where an object with this outline will touch its support."""
-    (height, width), (left, top) = alpha.shape, left_top
-    feet = np.flatnonzero((alpha[int(0.7 * height) :] > 127).any(axis=0))
-    if not feet.size:
-        return
-    depth = max(2, round(0.05 * min(height, width)))
-    x0, y0 = max(0, left - 4 * depth), max(0, top + height - 6 * depth)
-    window = canvas[y0 : top + height + 4 * depth, x0 : left + width + 4 * depth]
-    shade = np.zeros(window.shape[:2], np.float32)
-    centre = (int(left - x0 + (feet[0] + feet[-1]) / 2), top + height - depth - y0)
-    cv2.ellipse(
-        shade, centre, (int(0.5 * (feet[-1] - feet[0])) + 1, round(1.3 * depth)), 0, 0, 360, (0.45,), -1
-    )
-    window[:] = np.rint(window * (1 - cv2.GaussianBlur(shade, (0, 0), 0.8 * depth))[..., None])

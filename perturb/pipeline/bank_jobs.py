@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeVar
 
 from perturb.banks import vetting
@@ -16,6 +17,8 @@ from perturb.core.settings import Recipe
 from perturb.imaging import looks
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.encode import encode_image
+from perturb.imaging.light import light_of
+from perturb.imaging.matte import matted, sprite_of
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.overlay import cut_out, shrunk_to
 from perturb.imaging.shapes import instance_mask
@@ -27,6 +30,7 @@ from perturb.sources.licenses import licensed
 from perturb.sources.objects import donor_mask, read_donor_photos
 from perturb.sources.scenes import read_scene_photos
 from perturb.store.folder import Folder
+from perturb.vision.appearance import Appearance, appearance
 from perturb.vision.detection import distinct_objects
 from perturb.vision.inpainters.remove import load_inpainter, remove
 from perturb.vision.layout import Layout
@@ -152,7 +156,9 @@ def _surveyed(image: Rgb, template: Scene, parts: Components) -> BankItem:
     image, scene = shrunk_to(image, _SCENE_SIDE), template
     if parts.planner.checked:
         shows, busy = vetting.survey_scene(image, scene.category, parts.detector, parts.lexicon)
-        scene = replace(scene, shows=tuple(sorted({*shows, *scene.shows})), busy=busy)
+        scene = replace(scene, shows=tuple(sorted({*shows, *scene.shows})), busy=busy, light=light_of(image))
+        if scenery := parts.scenery(image):
+            scene = replace(scene, scenery=scenery.packed(traits=False))
     stored = encode_image(image, "jpeg")
     size_wh, file = (image.shape[1], image.shape[0]), f"{sha256(stored)[:24]}.jpg"
     return BankItem(replace(scene, size_wh=size_wh, file=file), stored)
@@ -207,6 +213,7 @@ def _as_instance(obj: DonorObject, job: DonorJob, image: Rgb, parts: Components)
 def _cut_out(
     chosen: list[Instance], image: Rgb, layout: Layout, template: Cutout, parts: Components
 ) -> Iterator[BankItem]:
+    scenery = cache(lambda: parts.scenery(image))
     for instance in chosen:
         mask = instance_mask(instance, layout.size_wh)
         if parts.planner.checked and not (
@@ -214,7 +221,12 @@ def _cut_out(
             and vetting.is_recognised(instance.name, image, mask, parts.detector, parts.lexicon)
         ):
             continue
-        sprite = shrunk_to(cut_out(image, mask), _CUTOUT_SIDE)
+        whole, seen = cut_out(image, mask), Appearance()
+        if parts.planner.checked:
+            if not vetting.shows_its_feet(instance.name, seen := appearance(mask, scenery()), parts.lexicon):
+                continue
+            whole = sprite_of(matted(image, *parts.refined(image, [mask])))
+        sprite = shrunk_to(whole, _CUTOUT_SIDE)
         stored = encode_image(sprite, "png")
         cutout = replace(
             template,
@@ -225,5 +237,8 @@ def _cut_out(
             colours=looks.clear_colours(image, mask),
             greyscale=looks.is_greyscale(image),
             brightness=round(looks.brightness(image), 1),
+            light=light_of(image),
+            appearance=seen,
+            photo_side=round(max(image.shape) * sprite.shape[0] / whole.shape[0], 1),
         )
         yield BankItem(cutout, stored)

@@ -26,7 +26,7 @@ from perturb.imaging.encode import encode_image, encode_mask
 from perturb.pipeline.components import Components
 from perturb.pipeline.perceive import perceive
 from perturb.pipeline.rows import Encoded, RowWriter
-from perturb.planning.balance import trimmed
+from perturb.planning.balance import most_plausible, trimmed
 from perturb.planning.masking import MaskedPlanner
 from perturb.planning.rows import PlannedRow
 from perturb.sources.images import load_photo
@@ -64,22 +64,25 @@ class PhotoBuilder(Components):
         self._masker = MASKERS[recipe.masker.backend].load(recipe) if recipe.masker.model else None
 
     def __call__(self, photo: Photo) -> PhotoResult:
-        result, recipe, masker = PhotoResult(), self.recipe, self._masker
         try:
-            with result.timing("read"):
-                loaded = load_photo(photo, recipe.limits.max_pixels)
-            photo, image = replace(photo, instances=loaded.instances), loaded.rgb
-            planner = MaskedPlanner(recipe, self.lexicon, masker, image) if masker else self.planner
-            with result.timing("perceive"):
-                layout = perceive(image, photo, planner.wanted(photo), self)
-        except BadPhotoError as error:
+            return self._build(photo)
+        except BadPhotoError as error:  # From its file, or from an inpainter that cannot fill it.
             whole = Reject(photo.id, photo.id, None, Reason.BAD_PHOTO, str(error))
             each = [replace(whole, source_id=question.id).about(question) for question in photo.questions]
             return PhotoResult(rejects=each or [whole])
+
+    def _build(self, photo: Photo) -> PhotoResult:
+        result, recipe, masker = PhotoResult(), self.recipe, self._masker
+        with result.timing("read"):
+            loaded = load_photo(photo, recipe.limits.max_pixels)
+        photo, image = replace(photo, instances=loaded.instances), loaded.rgb
+        planner = MaskedPlanner(recipe, self.lexicon, masker, image) if masker else self.planner
+        with result.timing("perceive"):
+            layout = perceive(image, photo, planner.wanted(photo), self)
         with result.timing("plan"):
             own = recipe.seed, photo.id, loaded.sha256, layout.size_wh, looks.is_greyscale(image)
             picker = Picker(self.bank, recipe.variants, *own, fitted=planner.checked)
-            details = SeenDetails(image, layout, lambda: self.segmenter, self.classes_like)
+            details = SeenDetails(image, layout, lambda: self.segmenter, self.classes_like, self.scenery)
             context = PhotoContext(layout, picker, recipe, details)
             plans = list(dict.fromkeys(planner.plan(photo, context)))
         has_scenes = bool(recipe.inputs.scenes) or any(map(picker.is_lent, self.bank.scenes))
@@ -92,7 +95,7 @@ class PhotoBuilder(Components):
 
         writer = RowWriter.of(photo, loaded.sha256, recipe)
         planned = [plan for plan in plans if isinstance(plan, PlannedRow)]
-        canvas = Canvas(image, layout, self.bank, fill)
+        canvas = Canvas(image, layout, self.bank, fill, self.refined)
         passed = self._render(planned, canvas, writer, result)
         for question in photo.questions:
             tries = planner.second_tries(question, photo, context)
@@ -205,12 +208,13 @@ def _finish(
 
     for rows in by_question.values():
         kept = trimmed(rows, recipe.splits)
+        balanced, kept = kept, most_plausible(kept, recipe.splits, recipe.variants.min_plausibility_ratio)
         if kept:
             result.rows += [
                 writer.original(kept[0], original()),
                 *(_linked(row, kept, passed) for row in kept),
             ]
-        dropped = (row for row in rows if row not in kept and row.split in recipe.splits)
+        dropped = (row for row in rows if row not in balanced and row.split in recipe.splits)
         result.rejects += [_reject(row, writer.photo, Reason.UNBALANCED_PROBE) for row in dropped]
     if recipe.originals == "all":
         edited = {row.source_id for row in result.rows}

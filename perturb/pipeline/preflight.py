@@ -20,6 +20,7 @@ from perturb.sources.photos import SourcePhotos, read_photos
 from perturb.store.folder import Folder
 from perturb.store.identity import ARITHMETIC
 from perturb.vision.arithmetic import arithmetic
+from perturb.vision.scenery import layer_digest
 from perturb.vision.weights import local_weights, model_revision
 
 
@@ -69,6 +70,8 @@ def model_revisions(recipe: Recipe, photos: Sequence[Photo]) -> dict[str, str]:
     # What `auto` means on a cluster is not known here.
     if revisions and not (recipe.compute.ray and recipe.compute.device == "auto"):
         revisions[ARITHMETIC] = arithmetic(recipe.compute)
+    if Components(recipe).scenery_model:
+        revisions["scenery_layer"] = layer_digest()
     if recipe.inputs.scene_graphs:
         revisions["gqa_lexicon"] = load_vocabulary(recipe.inputs.lexicon).digest
     return revisions | {"lexicon": Components(recipe).lexicon.digest}
@@ -98,13 +101,15 @@ def _models(recipe: Recipe, photos: Sequence[Photo]) -> list[str]:
         for photo in read_donor_photos(path)
         for obj in photo.objects
     )
-    models = [recipe.inpainter.model, recipe.masker.model]
+    scenery = Components(recipe).scenery_model
+    models = [recipe.inpainter.model, recipe.masker.model, scenery]
     if unannotated or bare_donors or Components(recipe).planner.checked:
         models += (DETECTORS.choose(spec)[1] for spec in recipe.detector.specs)
     if (
         unannotated
         or bare_donors
         or boxes_only
+        or (scenery and any(one.needs for one in planned_splits(recipe).values()))
         or any(one.segments for one in planned_splits(recipe).values())
     ):
         models.append(SEGMENTERS.choose(recipe.segmenter.model)[1])

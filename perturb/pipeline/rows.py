@@ -47,7 +47,9 @@ class RowWriter:
 
     def edited(self, planned: PlannedRow, picture: Encoded, checks: tuple[tuple[str, float], ...]) -> Row:
         cells = dict(planned.edit.columns())
-        cells["license"] = _licenses(self.photo.license, cells.get("license"))
+        lent = cells.get("license")
+        cells["license"] = _licenses(self.photo.license, *(lent if isinstance(lent, tuple) else [lent]))
+        cells["plausibility"] = planned.edit.plausibility
         cells["kept_classes"] = tuple(sorted({instance.name for instance in planned.kept}))
         row = self._row(
             planned.reworded or planned.question, planned.split, planned.label, planned.edit, picture

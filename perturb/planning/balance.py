@@ -1,9 +1,9 @@
 """Trimming the rows that passed their checks, so that none stands without its counterpart."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from perturb.core.records import Origin
+from perturb.core.records import Expect, Origin
 from perturb.core.splits import is_control
 from perturb.planning.rows import PlannedRow, perturbation
 
@@ -17,6 +17,31 @@ def trimmed(rows: Sequence[PlannedRow], splits: Collection[str]) -> list[Planned
     if edited and edited[0].question.origin is Origin.PROBE:
         edited = _without_spare(_balanced(edited), splits)
     return edited + [row for row in rows if any(one.is_controlled_by(row) for one in edited)]
+
+
+def most_plausible(rows: list[PlannedRow], splits: Collection[str], ratio: float) -> list[PlannedRow]:
+    """Trimmed rows, without those far less plausible than the best of their split and kind of label.
+
+    A poor row stays if a probe's balance would otherwise cost it all its rows of some split.
+    """
+    best: dict[tuple[str, Expect], float] = defaultdict(float)
+    for row in rows:
+        best[row.split, row.label.expect] = max(best[row.split, row.label.expect], row.edit.plausibility or 0)
+    poor = [
+        row
+        for row in rows
+        if row.edit.plausibility is not None
+        and row.edit.plausibility < ratio * best[row.split, row.label.expect]
+    ]
+    for row in sorted(poor, key=lambda row: row.edit.plausibility or 0):
+        fewer = trimmed([other for other in rows if other != row], splits)
+        if _kinds(fewer) == _kinds(rows):
+            rows = fewer
+    return rows
+
+
+def _kinds(rows: list[PlannedRow]) -> set[tuple[str, Expect]]:
+    return {(row.split, row.label.expect) for row in rows if not is_control(row.split)}
 
 
 def _without_spare(rows: list[PlannedRow], splits: Collection[str]) -> list[PlannedRow]:

@@ -61,6 +61,7 @@ class Row:
     against_nature: bool | None = None
     user_columns: str | None = None
     read_by: str | None = None
+    plausibility: float | None = None
 
 
 IMAGE_COLUMNS = ("image", "mask")
@@ -73,7 +74,7 @@ _NOT_STRINGS = {
         ("answers", "kept_classes", "removed_classes", "license", "options", "control_of"), _STRINGS
     ),
     **dict.fromkeys(("kept_boxes", "removed_boxes", "referred_boxes", "grounded_boxes"), BOXES),
-    "edited_area": pa.float64(),
+    **dict.fromkeys(("edited_area", "plausibility"), pa.float64()),
     **dict.fromkeys(("voted", "against_nature"), pa.bool_()),
     "answer_index": pa.int32(),
     "checks": pa.list_(pa.struct([("name", pa.string()), ("value", pa.float64())])),

@@ -65,19 +65,26 @@ def edited_scene(row: Mapping[str, Any], world: World) -> WorldScene:
     if row["edit_kind"] == "recolour":
         things += [replace(old, color=row["new_colour"]) for old in taken]
     elif row["donor_id"]:
-        things += [replace(_donor(row, world), size=old.size, left=old.left, top=old.top) for old in taken]
+        things += [_stand_in(old, row, world) for old in taken]
     return WorldScene(row["scene_class"] or scene.place, tuple(things))
 
 
-def _donor(row: Mapping[str, Any], world: World) -> WorldThing:
-    return world.donor(row["donor_class"], int(re.findall(r"/(\d+)\.png", row["donor_id"])[0]))
+def _donor(name: str, id_: str, world: World) -> WorldThing:
+    return world.donor(name, int(re.findall(r"/(\d+)\.png", id_)[0]))
+
+
+def _stand_in(old: WorldThing, row: Mapping[str, Any], world: World) -> WorldThing:
+    cast = json.loads(row["edit_params"] or "{}").get("cast", ())
+    own = max(cast, key=lambda one: iou(one["box_xyxy"], old.box_xyxy), default=None)
+    donor = _donor(row["donor_class"], own["donor"]["id"] if own else row["donor_id"], world)
+    return replace(donor, size=old.size, left=old.left, top=old.top)
 
 
 def _newcomer(row: Mapping[str, Any], scene: WorldScene, world: World) -> WorldThing:
     """It has a size of its own, so only its centre is true."""
     params = json.loads(row["edit_params"])
     if row["donor_id"]:
-        thing = _donor(row, world)
+        thing = _donor(row["donor_class"], row["donor_id"], world)
     else:
         thing = max(scene.things, key=lambda one: iou(one.box_xyxy, params["source"]["box"]))
     x0, y0, x1, y1 = params["place"]["box_xyxy"]

@@ -18,6 +18,7 @@ from perturb.imaging.outlines import to_mask, to_rle
 from perturb.store.folder import Folder
 from perturb.vision.arithmetic import arithmetic
 from perturb.vision.detection import Detection, Detector, Segmenter
+from perturb.vision.scenery import Scenery, layer_digest
 from perturb.vision.weights import made_once, model_revision
 
 
@@ -44,6 +45,19 @@ def load_segmenter(settings: SegmenterSettings, compute: Compute) -> Segmenter:
         SEGMENTERS[name], settings.model_copy(update={"model": weights}), compute
     )
     return CachedSegmenter(segmenter, _Cache(settings, weights, compute)) if weights else segmenter
+
+
+def load_scenery(model: str, compute: Compute) -> Callable[[Rgb], Scenery]:
+    """A picture's scenery is rounded as the cache holds it, whether or not it comes from there."""
+    results = _Cache(DetectorSettings(model=model), model, compute)
+
+    def run(image: Rgb) -> list[Any]:
+        from perturb.vision.patch_features import PatchFeatures
+
+        features = made_once(PatchFeatures, DetectorSettings(model=model), compute)
+        return [Scenery.of(features(image)).packed()]
+
+    return lambda image: Scenery.unpacked(results.recall(image, layer_digest(), lambda: run(image))[0])
 
 
 class _Cache:

@@ -11,13 +11,17 @@ from perturb.imaging import colours
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.boxes import box_area, intersection, iou, padded
 from perturb.imaging.colours import Colouring
+from perturb.imaging.light import Light, light_of
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.patches import patches_of
 from perturb.imaging.shapes import grown, instance_mask, share_covered, union, wholeness
+from perturb.vision.appearance import Appearance, appearance
 from perturb.vision.detection import Detection, Segmenter, close_up, distinct_objects
 from perturb.vision.layout import Layout
+from perturb.vision.scenery import Scenery
 from perturb.vision.second_look import holds
 from perturb.vision.surfaces import Surfaces
+from perturb.vision.traces import trace_of
 
 GARMENTS = ("shirt", "jacket", "dress", "pants", "shorts", "hat")
 _CROP_SIDE = 384
@@ -33,6 +37,21 @@ _FACE = "human face"
 
 class Details:
     """Without pixels, as in a dry run: it assumes the best of colours and surfaces, and finds nothing."""
+
+    @property
+    def light(self) -> Light:
+        return Light()
+
+    @property
+    def scenery(self) -> Scenery | None:
+        return None
+
+    def appearance(self, instance: Instance) -> Appearance:
+        return Appearance()
+
+    def trace(self, instance: Instance) -> Instance | None:
+        """The shadow or the reflection that would give the object away if it went."""
+        return None
 
     def colouring(self, instance: Instance, stated: str | None = None) -> Colouring:
         return Colouring(frozenset([stated or "red"]), 1.0, 0.0, 0.0, 1.0, 1.0)
@@ -94,6 +113,7 @@ class SeenDetails(Details):
         layout: Layout,
         segmenter: Callable[[], Segmenter],
         alike: Callable[[str, Sequence[str]], frozenset[str]] | None = None,
+        scenery: Callable[[Rgb], Scenery | None] = lambda _: None,
     ) -> None:
         self._image, self._layout, self._segmenter, self._alike = image, layout, segmenter, alike
         self._colouring = cache(
@@ -101,6 +121,23 @@ class SeenDetails(Details):
         )
         self._outlined, self._garments = cache(self._outline), cache(self._find_garments)
         self._stands_close_up = cache(self._look_closely)
+        self._scenery, self._light = cache(lambda: scenery(image)), cache(lambda: light_of(image))
+        self._appearance = cache(lambda instance: appearance(layout.mask(instance), self.scenery))
+        self._trace = cache(lambda instance: trace_of(instance, image, layout, self.scenery))
+
+    @property
+    def light(self) -> Light:
+        return self._light()
+
+    @property
+    def scenery(self) -> Scenery | None:
+        return self._scenery()
+
+    def appearance(self, instance: Instance) -> Appearance:
+        return self._appearance(instance)
+
+    def trace(self, instance: Instance) -> Instance | None:
+        return self._trace(instance)
 
     def colouring(self, instance: Instance, stated: str | None = None) -> Colouring:
         return self._colouring(instance)
@@ -148,7 +185,7 @@ class SeenDetails(Details):
         return self._surfaces.under(instance)
 
     def sky(self, layout: Layout) -> Mask:
-        return self._surfaces.sky
+        return self.scenery.mask(layout.grid_wh, "sky") if self.scenery else self._surfaces.sky
 
     def is_plain(self, box: Box) -> bool:
         return self._surfaces.is_even(self._layout.mask(Instance("", "", box)))

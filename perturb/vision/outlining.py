@@ -3,19 +3,23 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from perturb.core.records import Instance
-from perturb.imaging.arrays import Rgb
+from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.boxes import intersection, iou
+from perturb.imaging.measures import around
 from perturb.imaging.outlines import mask_box, to_rle
-from perturb.imaging.shapes import instance_mask, share_covered
+from perturb.imaging.shapes import grown, instance_mask, share_covered, union
 from perturb.language.lexicon import Lexicon
 from perturb.vision.detection import Segmenter
 
 _MIN_FIT = 0.6
 _MIN_DETECTED_FIT = 0.7  # A detector's box is tight, so an outline that falls short of it lacks a part.
 _WITHIN = 0.7
+_MIN_AGREEMENT = 0.8
+_STRAY = 0.04  # Of an object's size: the most that a drawn outline misses it by.
 
 
 def outlined(
@@ -42,6 +46,22 @@ def outlined(
         if i not in masks
         or iou(mask_box(masks[i]), i.box_xyxy) >= (_MIN_FIT if i.score is None else _MIN_DETECTED_FIT)
     ]
+
+
+def refined(image: Rgb, masks: list[Mask], segmenter: Segmenter) -> list[Mask]:
+    """The segmenter's outlines from close by, where they agree with the drawn ones. Those cut corners."""
+    if not masks or not all(mask.any() for mask in masks):
+        return masks
+    whole = union(masks, image.shape)
+    window = around(whole, round(0.15 * np.sqrt(whole.sum())) + 4)
+    found = segmenter.segment(np.ascontiguousarray(image[window]), [mask_box(one[window]) for one in masks])
+    results = []
+    for drawn, seen in zip(masks, found, strict=True):
+        own, stray = drawn[window], max(2, round(_STRAY * np.sqrt(drawn.sum())))
+        results.append(drawn.copy())
+        if (own & seen).sum() >= _MIN_AGREEMENT * (own | seen).sum():
+            results[-1][window] = (seen & grown(own, stray)) | grown(own, -2 * stray)
+    return results
 
 
 def without_repeats(instances: list[Instance], size_wh: tuple[int, int]) -> list[Instance]:

@@ -10,7 +10,7 @@ from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.colours import hsv
 from perturb.imaging.outlines import mask_box
 from perturb.imaging.overlay import resized
-from perturb.imaging.shapes import grown
+from perturb.imaging.shapes import grown, joined_to
 from perturb.vision.layout import Layout
 
 _SAME_LOOK = 13.0
@@ -45,7 +45,7 @@ class Surfaces:
         open_air = grown((blue | pale) & (self._grain < _SMOOTH) & ~self._objects, -1)
         top = np.zeros_like(open_air)
         top[:2] = True
-        sky = _joined_to(open_air, top)
+        sky = joined_to(open_air, top)
         return sky if sky.mean() >= _MIN_SKY else np.zeros_like(sky)
 
     def is_even(self, region: Mask) -> bool:
@@ -66,9 +66,4 @@ class Surfaces:
         alike = np.linalg.norm(self._looks - np.median(self._looks[sample], axis=0), axis=2) < _SAME_LOOK
         if alike[sample].mean() < _MIN_AGREEMENT:
             return None
-        return _joined_to(grown(grown(alike, 2), -2) | grown(mask, 3), sample) & ~self._objects
-
-
-def _joined_to(region: Mask, seed: Mask) -> Mask:
-    labels = cv2.connectedComponents(region.astype(np.uint8))[1]
-    return np.isin(labels, labels[seed & region])
+        return joined_to(grown(grown(alike, 2), -2) | grown(mask, 3), sample) & ~self._objects

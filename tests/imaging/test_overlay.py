@@ -46,7 +46,7 @@ def test_the_square_inscribed_in_a_circle():
 
 def test_a_paste_has_a_soft_edge_and_stays_behind_an_occluder():
     canvas = np.zeros((SIZE[1], SIZE[0], 3), np.uint8)
-    sprite = overlay.cut_out(np.full_like(canvas, 255), blob((0, 0, 100, 100)))
+    sprite = overlay.feathered(overlay.cut_out(np.full_like(canvas, 255), blob((0, 0, 100, 100))))
     hand = blob((80, 80, 120, 120))
     opacity = overlay.paste(canvas, sprite, (50, 50), hand)
     assert ((canvas > 0) & (canvas < 255)).any() and canvas[70, 100, 0] == 255

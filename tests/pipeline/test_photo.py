@@ -1,3 +1,4 @@
+import json
 from collections import Counter, defaultdict
 from dataclasses import replace
 
@@ -64,8 +65,11 @@ def test_labels_agree_with_what_the_pictures_show(toy_world, subject):
 def test_a_herd_is_replaced_whole_and_named_in_the_plural(toy_world, tmp_path):
     herd = [("dog", (10 + 100 * n, 100, 90 + 100 * n, 170)) for n in range(3)]
     subject = toys.photo(tmp_path, "herd", herd, [("What animals are these?", "dogs")])
+    toy_world.lenders += [toys.photo(tmp_path, one, [(one, (60, 50, 190, 150))]) for one in ("cat", "horse")]
     rows = [r for r in toy_world.build("gre", subject, probes=False).rows if r.split is Split.EXTENSIBILITY]
-    assert {row.answer for row in rows} == {"cats", "horses", "sheep"}
+    assert {row.answer for row in rows} == {"cats", "horses"}  # The bank has only two sheep.
+    for row in rows:
+        assert len({one["donor"]["id"] for one in json.loads(row.edit_params)["cast"]}) == 3
     assert all(classes_in(row) == {row.donor_class: 3} and row.donor_class in row.answers for row in rows)
 
 
@@ -91,7 +95,8 @@ def test_a_sighting_beside_the_hole_allows_only_a_swap_within_its_class(
     detect = toys.ColourDetector.detect
 
     def with_a_stray(self, image, names, long_side):
-        return [*detect(self, image, names, long_side), *[Detection("dog", box, 1.0)] * (names == ["dog"])]
+        found = detect(self, image, names, long_side)
+        return found or [Detection("dog", box, 1.0)]  # Only the view of the filled hole is empty.
 
     monkeypatch.setattr(toys.ColourDetector, "detect", with_a_stray)
     result = toy_world.build("photos", subject, probes=False, controls=False)

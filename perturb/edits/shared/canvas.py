@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
-import numpy as np
-
 from perturb.banks.bank import Bank
-from perturb.core.records import Box, Instance, Objects
-from perturb.imaging import looks, overlay
+from perturb.core.records import Box, Instance, Objects, Polygons
+from perturb.imaging import looks
 from perturb.imaging.arrays import Mask, Rgb, Rgba
 from perturb.imaging.boxes import intersection
+from perturb.imaging.light import grain_of, light_of
+from perturb.imaging.matte import matted
 from perturb.imaging.shapes import grown, instance_mask, union
 from perturb.vision.inpainters.remove import Filled
 from perturb.vision.inpainters.surroundings import rests_on
@@ -20,6 +20,8 @@ from perturb.vision.layout import Layout
 PlainFill = Literal["grey", "blur"]
 Fill = Callable[[Rgb, Mask, Mask, Mask, PlainFill | None], Filled]
 """The image, what to remove, what to protect, what not to clone, and a fill in place of the inpainter."""
+
+Refine = Callable[[Rgb, list[Mask]], list[Mask]]
 
 
 @dataclass(frozen=True)
@@ -44,16 +46,20 @@ class Picture:
 class Canvas:
     """One photo as its edits see it. Its arrays are shared between edits: copy one before writing to it."""
 
-    def __init__(self, photo: Rgb, layout: Layout, bank: Bank, fill: Fill) -> None:
-        self.photo, self.layout, self.bank, self._fill = photo, layout, bank, fill
+    def __init__(
+        self, photo: Rgb, layout: Layout, bank: Bank, fill: Fill, refine: Refine = lambda _, masks: masks
+    ) -> None:
+        self.photo, self.layout, self.bank, self._fill, self._refine = photo, layout, bank, fill, refine
         self.brightness, self.greyscale = looks.brightness(photo), looks.is_greyscale(photo)
+        self.light = light_of(photo)
         self.mask = lru_cache(maxsize=64)(lambda instance: instance_mask(instance, layout.size_wh))
         self.sharpness = cache(lambda instance: looks.sharpness(photo, self.mask(instance)))
-        # Closed, so that nothing shows in the seams between neighbouring outlines.
-        self.opacity = lru_cache(maxsize=4)(
-            lambda objects: overlay.soft_edge(grown(grown(self.union(objects), 2), -2).astype("uint8") * 255)
-        )
+        self.matte = lru_cache(maxsize=4)(self._matte)
         self._emptied = cache(self._empty)
+
+    @cached_property
+    def grain(self) -> float:
+        return grain_of(self.photo)
 
     def union(self, objects: Objects) -> Mask:
         return union(map(self.mask, objects), self.photo.shape)
@@ -62,16 +68,13 @@ class Canvas:
         """The photo without these objects."""
         return self._emptied(removed, plain)
 
-    def matched(self, sprite: Rgba, brightness: float | None, like: Instance | None) -> Rgba:
-        """A cut-out from a photo of that `brightness`, lit like this photo, and no sharper than `like`."""
-        colours, alpha = np.ascontiguousarray(sprite[..., :3]), sprite[..., 3]
-        if brightness is not None:
-            colours = looks.relit(colours, brightness, self.brightness)
-        if self.greyscale:
-            colours = looks.to_greyscale(colours)
-        if like:
-            colours = looks.softened(colours, looks.sharpness(colours, alpha > 127), self.sharpness(like))
-        return np.dstack([colours, alpha])
+    def _matte(self, objects: Objects) -> Rgba:
+        """The photo, opaque on these objects alone. An outline that a person drew is first refined."""
+        drawn = [one for one in objects if isinstance(one.outline, Polygons)]
+        masks = self._refine(self.photo, [self.mask(one) for one in drawn])
+        outline = union([*masks, *(self.mask(one) for one in objects if one not in drawn)], self.photo.shape)
+        # Closed, so that nothing shows in the seams between neighbouring outlines.
+        return matted(self.photo, grown(grown(outline, 2), -2) if len(objects) > 1 else outline)
 
     def _empty(self, removed: Objects, plain: PlainFill | None) -> Filled:
         """Other objects are neither painted over nor cloned, except those that the removed ones rest on."""

@@ -1,39 +1,37 @@
 """Holes of the same shape as a removal's, where no object is."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
 from perturb.core.records import Instance, Objects
-from perturb.edits.shared.sites import Site
+from perturb.edits.shared.edit import PhotoContext
+from perturb.edits.shared.sites import DECOY, Site
 from perturb.imaging.arrays import Mask
 from perturb.imaging.outlines import mask_box, resize_mask, to_rle
 from perturb.imaging.shapes import grown
-from perturb.vision.layout import Layout
 
 _SCALES = (1.0, 0.85, 0.7)
 _CLEARANCE = 4
 
 
-def decoy_site(like: Site, kept: Objects, layout: Layout, draw: Callable[[str], float]) -> Site | None:
-    """`draw` makes the choice among the free places. None when some shape has no room."""
-    lexicon = layout.lexicon
-    unmarked = [
+def decoy_site(holes: list[Objects], kept: Objects, photo: PhotoContext) -> Site | None:
+    """A hole of the shape of each group of `holes`, that touches no object. None when one has no room."""
+    layout, scenery = photo.layout, photo.details.scenery
+    sighted = [
         Instance(found.name, found.name, found.box_xyxy)
         for found in layout.all_unmasked
         if found.score >= layout.thresholds.likely
     ]
-    objects = [i for i in (*layout.instances, *unmarked) if not lexicon.is_support(i.name)]
-    taken = grown(layout.union([*objects, *kept]), _CLEARANCE)
+    objects = layout.union([*layout.instances, *sighted, *kept])
+    taken = grown(objects | (scenery.mask(layout.grid_wh, "thing") if scenery else False), _CLEARANCE)
     decoys = []
-    for target in like.targets:
-        hole = _moved(layout.mask(target), taken, draw(target.id))
+    for group in holes:
+        hole = _moved(layout.union(group), taken, photo.picker.draw(group[0].id))
         if hole is None:
             return None
         taken |= hole
         box = mask_box(resize_mask(hole, layout.size_wh))
-        decoys.append(Instance(f"decoy of {target.id}", "decoy", box, to_rle(hole)))
+        decoys.append(Instance(f"decoy of {group[0].id}", DECOY, box, to_rle(hole)))
     return Site(tuple(decoys))
 
 

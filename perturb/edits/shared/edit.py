@@ -57,10 +57,13 @@ class PhotoContext:
 
     def plan(self, rule: Callable[[Claims, Layout, Limits], T], claims: Claims) -> T:
         """What `rule` makes of these claims, worked out once however many rounds or edits ask."""
-        if (rule, claims) not in self._plans:
-            self._plans[rule, claims] = rule(claims, self.layout, self.recipe.limits)
-        planned: T = self._plans[rule, claims]
-        return planned
+        return self.once((rule, claims), lambda: rule(claims, self.layout, self.recipe.limits))
+
+    def once(self, key: object, work: Callable[[], T]) -> T:
+        if key not in self._plans:
+            self._plans[key] = work()
+        result: T = self._plans[key]
+        return result
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +94,11 @@ class Edit(ABC):
     @property
     def effect(self) -> Effect:
         return Effect()
+
+    @property
+    def plausibility(self) -> float | None:
+        """How likely it is to pass for a photo, from 0 to 1. Of a question's edits, the best are kept."""
+        return None
 
     @abstractmethod
     def paint(self, canvas: Canvas) -> Picture: ...
@@ -191,4 +199,5 @@ def _stated(value: Any) -> object:
         return {"id": value.id, "file": value.file}
     if isinstance(value, frozenset):
         return sorted(value)
-    return {f.name: getattr(value, f.name) for f in fields(value) if getattr(value, f.name) != f.default}
+    stated = (f for f in fields(value) if f.compare and getattr(value, f.name) != f.default)
+    return {f.name: getattr(value, f.name) for f in stated}

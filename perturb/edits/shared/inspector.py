@@ -8,17 +8,19 @@ from perturb.banks.vetting import on_grey
 from perturb.core.records import Box, Instance, Objects
 from perturb.core.rejects import Reason
 from perturb.edits.shared.canvas import Canvas, Picture, PlainFill
-from perturb.edits.shared.sites import Site
-from perturb.imaging.arrays import Rgb
+from perturb.edits.shared.sites import DECOY, Site
+from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.boxes import intersection, iou, share_inside
-from perturb.imaging.measures import edge_contrast, is_blank, share_unchanged
-from perturb.imaging.shapes import share_covered
+from perturb.imaging.measures import edge_contrast, is_blank, outline_kept, share_unchanged
+from perturb.imaging.shapes import share_covered, union
 from perturb.vision.detection import Detection, Detector, close_up, scores_at
 
 MIN_CONTRAST = 0.45
 _MIN_INTACT = 0.85
 _MIN_PASTED_AREA = 0.006
 _SMALL_AREA = 0.02
+_IN_THE_FILL = 0.4
+_MAX_OUTLINE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Inspector:
     def __init__(self, canvas: Canvas, detector: Detector, *, plain_fill: bool = False) -> None:
         self.canvas, self.thresholds = canvas, detector.thresholds
         self._layout, self._detector, self._plain_fill = canvas.layout, detector, plain_fill
-        self._leftover = cache(self._sightings)
+        self._seen = cache(self._look_around)
         self.score_out_of_context = cache(self._score_out_of_context)
 
     def intact(self, kept: Objects, picture: Picture, removed: Objects = ()) -> Iterator[Check]:
@@ -48,26 +50,47 @@ class Inspector:
             yield Check("kept_intact", intact, intact >= _MIN_INTACT, Reason.KEPT_DAMAGED)
 
     def hole(
-        self, site: Site, plain: PlainFill | None = None, *, decoy: bool = False, class_stays: bool = False
+        self,
+        site: Site,
+        plain: PlainFill | None = None,
+        *,
+        decoy: bool = False,
+        class_stays: bool = False,
+        covered: Picture | None = None,
+        traces: Objects = (),
     ) -> Iterator[Check]:
-        """The fill is not blank, and nothing is left of the targets.
+        """The fill is not blank, holds no new object, and has neither a part nor the shape of the targets.
 
         If their class is put back, no label says that it is gone, so one seen apart from them does no harm.
+        `covered` is the picture in which something is pasted over the fill.
         """
-        emptied = self.canvas.emptied(site.removed, plain)
-        blank = not (plain or self._plain_fill) and is_blank(emptied.image, emptied.hole)
+        emptied, plainly = self.canvas.emptied((*site.removed, *traces), plain), plain or self._plain_fill
+        blank = not plainly and is_blank(emptied.image, emptied.hole)
         yield Check("fill_blank", float(blank), not blank, Reason.BAD_FILL)
-        if decoy:
-            return
-        same = max(
-            share_unchanged(self.canvas.photo, emptied.image, self.canvas.mask(t)) for t in site.targets
+        if not decoy:
+            same = max(
+                share_unchanged(self.canvas.photo, emptied.image, self.canvas.mask(t)) for t in site.targets
+            )
+            yield Check("fill_unchanged", same, same < 0.6, Reason.BAD_FILL)
+        around = self._seen(site, traces, plain)
+        if not decoy:
+            seen = [one for one in around if self._is_leftover(one, site)]
+            if class_stays:
+                seen = [
+                    one for one in seen if any(intersection(one.box_xyxy, t.box_xyxy) for t in site.targets)
+                ]
+            score = max((one.score for one in seen), default=0.0)
+            yield Check("leftover_score", score, score <= self.thresholds.visible, Reason.STILL_DETECTED)
+        bare = emptied.hole & ~union(
+            (one.shown for one in (covered.pasted if covered else ())), emptied.hole.shape
         )
-        yield Check("fill_unchanged", same, same < 0.6, Reason.BAD_FILL)
-        seen = self._leftover(site, plain)
-        if class_stays:
-            seen = [one for one in seen if any(intersection(one.box_xyxy, t.box_xyxy) for t in site.targets)]
-        score = max((one.score for one in seen), default=0.0)
-        yield Check("leftover_score", score, score <= self.thresholds.visible, Reason.STILL_DETECTED)
+        score = max((one.score for one in around if self._is_new(one, bare, site)), default=0.0)
+        yield Check("new_object_score", score, score < self.thresholds.likely, Reason.BAD_FILL)
+        if not (plainly or covered):
+            outline = max(
+                outline_kept(emptied.image, self.canvas.mask(t), emptied.hole) for t in site.targets
+            )
+            yield Check("fill_outline", outline, outline <= _MAX_OUTLINE, Reason.BAD_FILL)
 
     def pasted(self, picture: Picture) -> Iterator[Check]:
         """What was pasted is large enough, stands out, and is recognised where it is."""
@@ -81,19 +104,34 @@ class Inspector:
         needed = self.thresholds.pasted if area >= _SMALL_AREA else self.thresholds.donor
         yield Check("pasted_score", score, score >= needed, Reason.NOT_VISIBLE)
 
-    def _sightings(self, site: Site, plain: PlainFill | None) -> list[Detection]:
-        """The removed class, seen in or around a hole and not explained by one that was meant to stay."""
-        image = self.canvas.emptied(site.removed, plain).image
-        staying = [i for i in self._layout.instances if i not in site.removed]
+    def _look_around(self, site: Site, traces: Objects, plain: PlainFill | None) -> list[Detection]:
+        image, lexicon = self.canvas.emptied((*site.removed, *traces), plain).image, self._layout.lexicon
+        names = sorted({*lexicon.detected, *(one.name for one in site.targets)} - {DECOY})
         return [
-            found
-            for target in site.targets
-            for found in close_up(self._detector, image, target.box_xyxy, [target.name])
-            if not any(
-                share_inside(found.box_xyxy, i.box_xyxy) > 0.6 for i in staying if i.name == target.name
+            found for one in site.targets for found in close_up(self._detector, image, one.box_xyxy, names)
+        ]
+
+    def _is_leftover(self, found: Detection, site: Site) -> bool:
+        """The removed class, and not explained by one that was meant to stay."""
+        staying = [i for i in self._layout.instances if i not in site.removed]
+        return (
+            any(found.name == target.name for target in site.targets)
+            and not any(
+                share_inside(found.box_xyxy, i.box_xyxy) > 0.6 for i in staying if i.name == found.name
             )
             and not any(iou(found.box_xyxy, i.box_xyxy) > 0.6 for i in staying)
-        ]
+        )
+
+    def _is_new(self, found: Detection, fill: Mask, site: Site) -> bool:
+        """It lies in the fill, and is no table or other object that the fill only completes."""
+        box = self.canvas.mask(Instance("", found.name, found.box_xyxy))
+        return (
+            share_covered(box, fill) >= _IN_THE_FILL
+            and not self._layout.lexicon.is_support(found.name)
+            and not any(
+                iou(found.box_xyxy, i.box_xyxy) > 0.5 for i in self._layout.instances if i not in site.removed
+            )
+        )
 
     def _score_out_of_context(self, keep: Objects, instance: Instance) -> float:
         alone = on_grey(self.canvas.photo, self.canvas.union(keep))

@@ -1,6 +1,7 @@
 """Choosing donors and scenes for one photo."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -32,13 +33,18 @@ class Picker:
     greyscale: bool = False
     fitted: bool = True
 
+    @property
+    def classes(self) -> list[str]:
+        return list(self.bank.by_class)
+
     def donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
+        """Every donor of a class that fits the site's boxes."""
         usable = [
             donor
             for donor in self.bank.by_class.get(name, ())
             if not self._is_own(donor) and colours <= set(donor.colours) and self._suits(donor, site)
         ]
-        return sorted(usable, key=lambda donor: self.draw(donor.id))[: self.variants.donors]
+        return sorted(usable, key=lambda donor: self.draw(donor.id))
 
     def any_size(self, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
         """Every donor of a class that suits the photo, for a place that is yet to be found."""
@@ -51,28 +57,23 @@ class Picker:
             (one for one in usable if self.greyscale or not one.greyscale), key=lambda one: self.draw(one.id)
         )
 
-    def new_donors(
-        self, site: Site, names: frozenset[str] | None, colours: frozenset[str] = frozenset()
-    ) -> list[Cutout]:
-        """From several classes among `names`, or among all others for None."""
-        others = set(self.bank.by_class if names is None else names) - {site.targets[0].name}
-        found = filter(None, (self.donors(site, name, colours) for name in sorted(others, key=self.draw)))
-        return [donor for donors in islice(found, self.variants.donor_classes) for donor in donors]
-
     def scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
-        by_category: dict[str, list[Scene]] = defaultdict(list)
-        for scene in self.bank.scenes:
-            clashes = (quiet and scene.busy) or not rivals.isdisjoint(scene.shows)
-            if not clashes and self.is_lent(scene):
-                by_category[scene.category or ""].append(scene)
+        """Every scene that brings in no rival answer."""
+        usable = (
+            one for one in self.bank.scenes if not (quiet and one.busy) and rivals.isdisjoint(one.shows)
+        )
+        return sorted(filter(self.is_lent, usable), key=lambda scene: self.draw(scene.id))
+
+    def few(self, scenes: Sequence[Scene]) -> list[Scene]:
+        """As many of the first scenes as the recipe asks for, from as many categories."""
+        by_category: dict[str | None, list[Scene]] = defaultdict(list)
+        for scene in scenes:
+            by_category[scene.category].append(scene)
         per_category, categories = self.variants.scenes, self.variants.scene_classes
-        if set(by_category) == {""}:
+        if set(by_category) == {None}:
             per_category *= categories
-        return [
-            scene
-            for category in sorted(by_category, key=self.draw)[:categories]
-            for scene in sorted(by_category[category], key=lambda s: self.draw(s.id))[:per_category]
-        ]
+        chosen = {scene for own in islice(by_category.values(), categories) for scene in own[:per_category]}
+        return [scene for scene in scenes if scene in chosen]
 
     def is_lent(self, scene: Scene) -> bool:
         """Whether it comes from another photo than this one."""
@@ -105,21 +106,19 @@ class UnlimitedPicker(Picker):
         super().__init__(Bank(Folder("."), (), ()), variants, 0, "", "", (1, 1))
         self._scene_count = variants.scenes * variants.scene_classes if has_scenes else 0
 
+    @property
+    def classes(self) -> list[str]:
+        return [f"class {index}" for index in range(self.variants.donor_classes)]
+
     def draw(self, key: str) -> float:
         return draw(key)
 
     def donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
-        return [Cutout(f"{name}-{index}", name, (1, 1)) for index in range(self.variants.donors)]
+        count = max(self.variants.donors, len(site.targets))
+        return [Cutout(f"{name}-{index}", name, (640, 640)) for index in range(count)]
 
     def any_size(self, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
         return [Cutout(f"{name}-{index}", name, (640, 640)) for index in range(self.variants.insertions)]
-
-    def new_donors(
-        self, site: Site, names: frozenset[str] | None, colours: frozenset[str] = frozenset()
-    ) -> list[Cutout]:
-        count = self.variants.donor_classes
-        chosen = [f"class {index}" for index in range(count)] if names is None else sorted(names)[:count]
-        return [donor for name in chosen for donor in self.donors(site, name)]
 
     def scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
         return [Scene(str(index), (1, 1)) for index in range(self._scene_count)]

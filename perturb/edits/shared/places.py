@@ -9,9 +9,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from perturb.banks.bank import Cutout
 from perturb.core.records import Box, Instance, Objects
 from perturb.edits.shared.edit import PhotoContext
 from perturb.edits.shared.sites import is_held
+from perturb.edits.shared.spots import AREAS, Spots
 from perturb.imaging.arrays import Mask
 from perturb.imaging.boxes import padded
 from perturb.imaging.shapes import cut_by_frame, grown, share_covered
@@ -30,7 +32,6 @@ _ANY_LENGTHS = (0.28, 0.22, 0.17)
 _ANY_BASES = (0.94, 0.86, 0.78, 0.7, 0.62)  # Of the height.
 _LAST_BASES = (0.97, 0.85, 0.7, 0.55, 0.4)
 _LAST_FOOTING = 0.2
-_AREAS = (0.017, 0.22)  # Of the new object's box, as a share of the photo.
 _MIN_SUPPORT = 0.9
 _MIN_NEIGHBOUR = 0.004  # A speck may be a picture on a wall, or far beyond the free ground.
 _HIGHEST_BASE = 0.4  # Of the height. A thing that ends above this is mostly on a shelf.
@@ -49,6 +50,9 @@ class Place:
 class Places:
     """Finds room in one photo, clear of every object, sighting and thing in `kept`."""
 
+    _any_size = False
+    guesses = False  # Whether a thing may go where it does not belong.
+
     def __init__(self, photo: PhotoContext, kept: Objects) -> None:
         self._photo, self._layout, self._kept = photo, photo.layout, kept
         self._sizes = photo.layout.lexicon.entries.surfaces
@@ -58,6 +62,16 @@ class Places:
         x0, y0, x1, y1 = instance.box_xyxy
         surface = next(iter(self.surfaces_of(instance)), None)
         yield from self._near(instance, surface, (x1 - x0, y1 - y0))
+
+    def for_donor(self, donor: Cutout, max_enlargement: float) -> Iterator[Place]:
+        """Where the scenery is known, the place that is most like the donor's own."""
+        if self.spots and (spot := self.spots.best(donor, max_enlargement, any_size=self._any_size)):
+            yield Place(spot.box_xyxy, spot.surface, None)
+
+    @cached_property
+    def spots(self) -> Spots | None:
+        scenery = self._photo.details.scenery
+        return Spots(self._photo, scenery, self._taken, tuple(self._neighbours)) if scenery else None
 
     def for_class(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
         """On a surface that suits the class, at the size that a neighbour on it implies."""
@@ -185,7 +199,7 @@ class Places:
         to_grid = columns / photo_width
         width, height = (int(side * to_grid) + 1 for side in size_wh)
         area = size_wh[0] * size_wh[1] / (photo_width * photo_height)
-        if not _AREAS[0] <= area <= _AREAS[1] or width > columns - 2 * _MARGIN or height > rows - 2 * _MARGIN:
+        if not AREAS[0] <= area <= AREAS[1] or width > columns - 2 * _MARGIN or height > rows - 2 * _MARGIN:
             return None
         foot = max(1, round(footing * height))
         supported = _in_boxes(_sums(region), width, foot)[height - foot :] >= _MIN_SUPPORT * width * foot
@@ -203,6 +217,8 @@ class Places:
 
 class AnyPlaces(Places):
     """For a photo in which nothing tells the scale or the surface: any even patch in its lower part."""
+
+    _any_size = True
 
     def __init__(self, photo: PhotoContext, kept: Objects, *, any_class: bool = False) -> None:
         super().__init__(photo, kept)
@@ -230,6 +246,8 @@ class LastPlaces(AnyPlaces):
 
     Every living thing stays clear, with all that is `kept`.
     """
+
+    guesses = True
 
     def for_class(self, name: str, shape_wh: tuple[int, int]) -> Iterator[Place]:
         yield from self._in_the_sky(name, shape_wh)

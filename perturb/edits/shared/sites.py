@@ -12,6 +12,7 @@ from perturb.imaging.shapes import cut_by_frame, share_covered, wholeness
 from perturb.language.claims import Claims
 from perturb.vision.layout import Layout
 
+DECOY = "decoy"  # The class of a hole where no object is.
 _MAX_INSTANCES = 4
 _MAX_HIDDEN = 0.15
 _MIN_WHOLENESS = 0.85
@@ -56,7 +57,7 @@ def find_site(targets: Objects, needed: Objects, layout: Layout, area: tuple[flo
         own = [other for other in layout.touching(target) if _goes_with(other, target, layout)]
         nearer = [other for other in layout.in_front_of(target) if other not in (*own, *targets)]
         hidden = share_covered(layout.hull(target), layout.union(nearer))
-        if hidden > _MAX_HIDDEN or any(_sits_on(other, target, layout) for other in layout.touching(target)):
+        if hidden > _MAX_HIDDEN or any(sits_on(other, target, layout) for other in layout.touching(target)):
             return Refusal(Reason.OCCLUDED, ", ".join(sorted({i.name for i in layout.touching(target)})))
         attached += (other for other in own if other not in targets)
         in_front += nearer
@@ -139,11 +140,17 @@ def _goes_with(other: Instance, target: Instance, layout: Layout) -> bool:
         return False
     if target.name == "person" and layout.lexicon.is_a(other.name, *layout.lexicon.entries.carried):
         return True
+    handled = layout.lexicon.is_a(other.name, "tableware", "food", "tool", "toy", "equipment", "device")
+    holds = layout.lexicon.is_a(target.name, "person", "animal") and layout.share(other) < 0.4 * layout.share(
+        target
+    )
+    if handled and holds and share_covered(layout.mask(other), layout.hull(target)) > 0.5:
+        return True
     inside = share_covered(layout.mask(other), layout.mask(target)) >= 0.8
     return inside and layout.share(other) < 0.25 * layout.share(target)
 
 
-def _sits_on(other: Instance, target: Instance, layout: Layout) -> bool:
+def sits_on(other: Instance, target: Instance, layout: Layout) -> bool:
     """A sitter or rider would be left in mid-air."""
     lexicon = layout.lexicon
     if lexicon.is_a(target.name, "seat"):

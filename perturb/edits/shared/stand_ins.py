@@ -1,0 +1,157 @@
+"""Choosing the donors that take the place of a photo's objects, and how each stands there."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from perturb.banks.bank import Cutout
+from perturb.core.records import Box, Instance
+from perturb.edits.shared.edit import PhotoContext
+from perturb.edits.shared.plausibility import Flaws, best_first, blur, unlikeness
+from perturb.edits.shared.sites import Site
+from perturb.imaging.boxes import box_area, stand_in
+from perturb.imaging.shapes import cut_by_frame
+from perturb.language.lexicon import Lexicon
+from perturb.vision.appearance import SHAPE_SIDE, Appearance
+from perturb.vision.scenery import TRAITS, suitability
+
+MIN_SUPPORT = 0.3
+_MOST_COMPARED = 16  # Of a class. The seed draws them, so photos do not all take the same donor.
+_GROWTH = (0.8, 1.2)  # A smaller donor bares the fill, and a larger one hides the neighbours.
+_GLARING_FILL = 0.06  # Of the photo.
+
+
+@dataclass(frozen=True, slots=True)
+class StandIn:
+    donor: Cutout
+    box_xyxy: Box
+    mirrored: bool = False
+    flaws: Flaws = field(default=Flaws(), compare=False)
+
+
+Cast = tuple[StandIn, ...]
+"""One for each of a site's targets, and no donor twice."""
+
+
+def casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> list[Cast]:
+    """The best few of one class. The largest target has the first choice."""
+    donors, order = (
+        photo.picker.donors(site, name, colours)[:_MOST_COMPARED],
+        sorted(site.targets, key=photo.layout.share)[::-1],
+    )
+    ranked = [
+        best_first(filter(None, (_stand_in(one, target, photo) for one in donors)), lambda one: one.flaws)
+        for target in order
+    ]
+    found = []
+    for lead in ranked[0][: photo.recipe.variants.donors]:
+        chosen = {order[0]: lead}
+        for target, candidates in zip(order[1:], ranked[1:], strict=True):
+            used = {one.donor.id for one in chosen.values()}
+            if spare := next((one for one in candidates if one.donor.id not in used), None):
+                chosen[target] = spare
+        if len(chosen) == len(order):
+            found.append(tuple(chosen[target] for target in site.targets))
+    return best_first(found, flaws_of)
+
+
+def new_casts(
+    site: Site, names: frozenset[str], photo: PhotoContext, colours: frozenset[str] = frozenset()
+) -> Iterator[Cast]:
+    """From the few classes among `names` that suit the place best."""
+    others = sorted(names - {site.targets[0].name}, key=photo.picker.draw)
+    found = best_first(
+        filter(None, (casts(site, name, photo, colours) for name in others)), lambda own: flaws_of(own[0])
+    )
+    yield from best_first(
+        (cast for own in found[: photo.recipe.variants.donor_classes] for cast in own), flaws_of
+    )
+
+
+def flaws_of(cast: Cast) -> Flaws:
+    """A picture is as poor as its poorest part, and its fills and pastes add up."""
+    worst = Flaws(*map(max, zip(*(astuple(one.flaws) for one in cast), strict=True)))
+    return replace(
+        worst, fill=sum(one.flaws.fill for one in cast), paste=sum(one.flaws.paste for one in cast)
+    )
+
+
+def can_mirror(name: str, lexicon: Lexicon) -> bool:
+    """These seldom bear writing."""
+    return lexicon.is_a(name, "animal", "fruit", "vegetable", "bike", "seat")
+
+
+def metres_a_pixel(name: str, size_wh: tuple[float, float], lexicon: Lexicon) -> float | None:
+    """Of an object this large in a picture, where the lexicon has its class's usual size."""
+    for surface, sizes in lexicon.entries.surfaces.items():
+        if name in sizes:
+            return sizes[name] / max(1.0, size_wh[1] if surface in ("ground", "floor") else max(size_wh))
+    return None
+
+
+def support_for(own: Appearance, place: Appearance) -> float:
+    return (
+        float(suitability(np.array(own.support), np.array(place.support)))
+        if own.support and place.support
+        else 1.0
+    )
+
+
+def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn | None:
+    """None where the donor does not belong, as a boat on a road or a parked plane in the sky."""
+    layout, old, new = photo.layout, photo.details.appearance(target), donor.appearance
+    if (support := support_for(new, old)) < MIN_SUPPORT:
+        return None
+    true_growth = _true_growth(donor, target, old, photo)
+    growth = min(max(true_growth, _GROWTH[0]), _GROWTH[1])
+    x0, y0, x1, y1 = target.box_xyxy
+    spread = (growth - 1) * (x1 - x0) / 2
+    box = stand_in((x0 - spread, y1 - growth * (y1 - y0), x1 + spread, y1), donor.size_wh, layout.size_wh)
+    viewed = min(1.0, 640 / max(layout.size_wh))  # Viewers see a large photo scaled down.
+    flaws = Flaws(
+        support=1 - support,
+        setting=unlikeness(new.setting, old.setting),
+        size=abs(math.log2(true_growth / growth)),
+        light=donor.light.gap(photo.details.light),
+        blur=blur(viewed * (box[2] - box[0]) / donor.size_wh[0]),
+        scraps=new.crowding + cut_by_frame(layout.mask(target)) / 2,
+        paste=math.sqrt(box_area(box) / math.prod(layout.size_wh)),
+    )
+
+    def turned(mirrored: bool) -> StandIn:
+        step = -1 if mirrored else 1
+        pose = np.reshape(new.pose, (-1, 3, TRAITS))[:, ::step].ravel().tolist()
+        bare = _bare_share(np.reshape(new.shape, (-1, SHAPE_SIDE))[:, ::step], box, target, photo)
+        own = replace(flaws, viewpoint=unlikeness(pose, old.pose), fill=math.sqrt(bare / _GLARING_FILL) / 2)
+        return StandIn(donor, box, mirrored, own)
+
+    ways = (False, True) if can_mirror(donor.name, layout.lexicon) else (False,)
+    return best_first(map(turned, ways), lambda one: one.flaws)[0]
+
+
+def _true_growth(donor: Cutout, target: Instance, old: Appearance, photo: PhotoContext) -> float:
+    """How much larger than the target the donor's class is in life."""
+    if donor.name == target.name:
+        return 1.0
+    (x0, y0, x1, y1), lexicon = target.box_xyxy, photo.layout.lexicon
+    own = metres_a_pixel(donor.name, donor.size_wh, lexicon) or donor.appearance.metres / donor.photo_side
+    its = metres_a_pixel(target.name, (x1 - x0, y1 - y0), lexicon) or old.metres / max(photo.layout.size_wh)
+    return (
+        own / its * math.sqrt(math.prod(donor.size_wh) / max(1.0, box_area(target.box_xyxy)))
+        if own and its
+        else 1.0
+    )
+
+
+def _bare_share(shape: np.ndarray, box: Box, target: Instance, photo: PhotoContext) -> float:
+    """The share of the photo that the target leaves and the donor does not cover."""
+    layout = photo.layout
+    bare = layout.mask(target).copy()
+    x0, y0, x1, y1 = (int(edge * layout.grid_wh[0] / layout.size_wh[0]) for edge in box)
+    window = bare[y0:y1, x0:x1]
+    if window.size and shape.size:
+        window &= cv2.resize(shape.astype(np.float32), window.shape[::-1]) < 0.5
+    return float(bare.mean())

@@ -42,6 +42,7 @@ from perturb.vision.layout import Layout
 _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
 _DONORS_TRIED = 8
+_MIN_PLAUSIBILITY = 0.62
 _SPARE_CLASSES = 3
 _SPARE_DONORS = 2
 
@@ -64,6 +65,8 @@ class Insertion(Perturbation):
             [] if isinstance(label, Refusal) else list(islice(_answering(claims, places, photo), limit))
         )
         unrelated = _unrelated(claims, found, places, photo)
+        if finder is Places:  # The poorer ones are left for the second tries.
+            changing, unrelated = list(filter(_is_good, changing)), filter(_is_good, unrelated)
         variants = [edit.variant(label, found.objects) for edit in changing if isinstance(label, Label)]
         variants += (edit.variant(None, found.objects) for edit in islice(unrelated, 1))
         return variants or Refusal(Reason.NO_ROOM if photo.picker.bank.cutouts else Reason.NO_DONOR)
@@ -237,6 +240,10 @@ def insertions(
         return next((one for one in edits if places.guesses or 1 - one.flaws.support >= MIN_SUPPORT), None)
 
     return _best_first(filter(None, map(best, photo.picker.any_size(name, colours)[:_DONORS_TRIED])))
+
+
+def _is_good(edit: Insert) -> bool:
+    return edit.flaws.plausibility >= _MIN_PLAUSIBILITY
 
 
 def _best_first(edits: Iterable[Insert]) -> list[Insert]:

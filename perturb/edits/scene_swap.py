@@ -13,7 +13,7 @@ from perturb.core.records import Box, Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
-from perturb.edits.shared.backdrops import Backdrop, backdrops, stands_in_frame
+from perturb.edits.shared.backdrops import Backdrop, backdrops, standing
 from perturb.edits.shared.canvas import Canvas, Picture
 from perturb.edits.shared.edit import Edit, Effect, Perturbation, PhotoContext, Variant
 from perturb.edits.shared.grounding import ground
@@ -50,14 +50,14 @@ class Robustness(Perturbation):
             one.scene: one
             for one in backdrops(plan.keep, photo.picker.scenes(plan.rivals, quiet=plan.quiet), photo)
         }
-        standing = tuple(
-            (one, photo.details.appearance(one).support) for one in _standing(plan.keep, photo.layout)
+        shaded = tuple(
+            (one, photo.details.appearance(one).support) for one in standing(plan.keep, photo.layout)
         )
         # A small scene is blurred by its enlargement, so only scenes of about one size share a control.
         controls: dict[int, Edit] = {}
         variants = []
         for one in map(found.__getitem__, photo.picker.few(list(found))):
-            edit = SwapScene(plan.keep, one.scene, crop=one.crop, flaws=one.flaws, standing=standing)
+            edit = SwapScene(plan.keep, one.scene, crop=one.crop, flaws=one.flaws, standing=shaded)
             size = round(2 * math.log2(max(1, one.enlargement(photo.layout.size_wh))))
             variants.append(
                 Variant(edit, None, plan.needed, controls.setdefault(size, replace(edit, own=True)))
@@ -102,6 +102,10 @@ class SwapScene(Edit):
         if self.crop is None:
             return self._plainly(canvas)
         matte, backdrop = canvas.matte(self.keep), self._backdrop(canvas, self.crop)
+        behind = matte[..., 3] == 0
+        backdrop = looks.softened(
+            backdrop, *(looks.sharpness(one, behind) for one in (backdrop, canvas.photo))
+        )
         backdrop = light.grained(backdrop, light.grain_of(backdrop), canvas.grain)
         backdrop = looks.to_greyscale(backdrop) if canvas.greyscale else backdrop.copy()
         for one, support in self.standing:
@@ -190,18 +194,6 @@ def plan_scene_swap(claims: Claims, layout: Layout, limits: Limits) -> Keeping |
     return Keeping(needed, keep, rivals, quiet=open_ended or claims.points_at_target)
 
 
-def _standing(keep: Objects, layout: Layout) -> Iterator[Instance]:
-    """Those that rest on the scene, and not on one another."""
-    for one in keep:
-        borne = any(
-            sits_on(one, other, layout) or layout.lies_within(one, other)
-            for other in layout.touching(one)
-            if other in keep
-        )
-        if stands_in_frame(one, layout) and not borne:
-            yield one
-
-
 def _scrap(keep: Objects, photo: PhotoContext) -> Instance | None:
     """The main thing, if what hid a part of it would go: a person behind a table is half a person."""
     layout = photo.layout
@@ -210,7 +202,7 @@ def _scrap(keep: Objects, photo: PhotoContext) -> Instance | None:
     if wholeness(grown(company, 1)) < _MIN_WHOLE:
         return main
     support = dict(zip(SURFACES, photo.details.appearance(main).support, strict=False))
-    legless = main.name == "person" and main in _standing(keep, layout) and support.get("table", 0) > 0.4
+    legless = main.name == "person" and main in standing(keep, layout) and support.get("table", 0) > 0.4
     return main if legless else None
 
 

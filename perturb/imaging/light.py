@@ -42,7 +42,10 @@ def light_of(image: Rgb) -> Light:
 
 def relit(image: Rgb, own: Light, wanted: Light, strength: float = 1.0) -> Rgb:
     """Most of the way from one light to another, since a picture's light is only estimated."""
-    cast = np.clip(np.divide(wanted.cast, own.cast) ** 0.8, 1 / _MAX_CAST, _MAX_CAST)
+    change = np.log(np.divide(wanted.cast, own.cast))
+    # Light varies from blue to yellow. A difference in green is mostly that of grass.
+    warmth = (change[0] - change[2]) / 2 * np.array([0.75, 0.1, -1.0])
+    cast = np.clip(np.exp(0.55 * warmth + 0.15 * change), 1 / _MAX_CAST, _MAX_CAST)
     gain = ((wanted.middle + 20) / (own.middle + 20)) ** 0.25 * (
         (wanted.white + 20) / (own.white + 20)
     ) ** 0.6

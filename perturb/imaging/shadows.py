@@ -28,7 +28,7 @@ def cast_shadow(canvas: Rgb, mask: Mask, *, lying: bool = False) -> None:
     low = body & (height < (0.6 if lying else 0.14))
     contact = body * np.clip(1 - height / (0.8 if lying else 0.16), 0, 1)
     # The body, pressed flat on the ground, reaches past the feet as its shadow does.
-    columns = body & (height < 0.65)
+    columns = body & (height < 0.4)
     flat = columns.any(axis=0) & (np.abs(height - 0.04) < 0.045 * min(1.0, 1.3 * size / (bottom - top)))
     light = 1 - _CONTACT * _soft(contact, 0.015 * size + 1, 0.014 * size + 0.6)
     light *= 1 - _UNDER * _soft(hull(low) | (flat & (not lying)), 0.02 * size, 0.04 * size + 0.6)

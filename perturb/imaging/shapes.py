@@ -51,11 +51,6 @@ def wholeness(mask: Mask) -> float:
     return float(areas.max() / areas.sum()) if areas.size else 0.0
 
 
-def pieces(mask: Mask) -> list[Mask]:
-    count, labels = cv2.connectedComponents(mask.astype(np.uint8))
-    return [labels == label for label in range(1, count)]
-
-
 def joined_to(region: Mask, seed: Mask) -> Mask:
     """The pieces of `region` that `seed` touches."""
     labels = cv2.connectedComponents(region.astype(np.uint8))[1]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from perturb.imaging.arrays import Mask
 from perturb.imaging.outlines import mask_box
 from perturb.imaging.shapes import grown
-from perturb.vision.scenery import Scenery
+from perturb.vision.scenery import Scenery, unit
 
 SHAPE_SIDE = 16
 
@@ -25,7 +25,7 @@ class Appearance:
     shape: tuple[float, ...] = ()
     support: tuple[float, ...] = ()
     footing: tuple[float, ...] = ()
-    setting: tuple[float, ...] = ()
+    setting: tuple[float, ...] = ()  # Its surroundings, and the rest of the photo.
     pose: tuple[float, ...] = ()
     crowding: float = 0.0
     metres: float = 0.0
@@ -44,7 +44,7 @@ def appearance(mask: Mask, scenery: Scenery | None) -> Appearance:
         _short(shape),
         _short(scenery.support(mask)),
         _short(scenery.traits_of(footing)),
-        _short(scenery.traits_of(scenery.rim(mask))),
+        _short(unit(scenery.traits_of(scenery.rim(mask)) + scenery.traits_of(1 - scenery.covered(mask)))),
         _short(scenery.pose(mask)),
         round(float(np.average(scenery.share("thing"), weights=beyond)), 3),
         round(float(np.exp(np.average(scenery.scale, weights=footing + 1e-9))), 3),

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from perturb.core.records import Instance
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.boxes import intersection, iou
+from perturb.imaging.matte import spread
 from perturb.imaging.measures import around
 from perturb.imaging.outlines import mask_box, to_rle
 from perturb.imaging.shapes import grown, instance_mask, share_covered, union
@@ -18,7 +20,8 @@ from perturb.vision.detection import Segmenter
 _MIN_FIT = 0.6
 _MIN_DETECTED_FIT = 0.7  # A detector's box is tight, so an outline that falls short of it lacks a part.
 _WITHIN = 0.7
-_MIN_AGREEMENT = 0.8
+_MIN_AGREEMENT = 0.68
+_UNLIKE = 45
 _STRAY = 0.04  # Of an object's size: the most that a drawn outline misses it by.
 
 
@@ -60,8 +63,17 @@ def refined(image: Rgb, masks: list[Mask], segmenter: Segmenter) -> list[Mask]:
         own, stray = drawn[window], max(2, round(_STRAY * np.sqrt(drawn.sum())))
         results.append(drawn.copy())
         if (own & seen).sum() >= _MIN_AGREEMENT * (own | seen).sum():
-            results[-1][window] = (seen & grown(own, stray)) | grown(own, -2 * stray)
+            results[-1][window] = (
+                (seen & grown(own, stray)) | _own_parts(image[window], own, seen) | grown(own, -3 * stray)
+            )
     return results
+
+
+def _own_parts(image: Rgb, drawn: Mask, seen: Mask) -> Mask:
+    """What the segmenter leaves out and is unlike the background, such as a hat. It may be asked about."""
+    pixels = cv2.GaussianBlur(image, (0, 0), 1.5).astype(np.float32)
+    unlike = np.linalg.norm(pixels - spread(pixels, ~grown(drawn, 2)), axis=2) > _UNLIKE
+    return grown(grown(drawn & ~seen & unlike, -3), 5) & drawn
 
 
 def without_repeats(instances: list[Instance], size_wh: tuple[int, int]) -> list[Instance]:

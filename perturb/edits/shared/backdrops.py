@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
 import cv2
@@ -13,11 +13,9 @@ from perturb.banks.bank import Scene
 from perturb.core.records import Box, Instance, Objects
 from perturb.edits.shared.edit import PhotoContext
 from perturb.edits.shared.plausibility import Flaws, best_first, blur
-from perturb.edits.shared.sites import is_held
+from perturb.edits.shared.sites import is_held, sits_on
 from perturb.edits.shared.stand_ins import MIN_SUPPORT
 from perturb.imaging.arrays import Floats
-from perturb.imaging.outlines import mask_box
-from perturb.imaging.shapes import pieces
 from perturb.vision.layout import Layout
 from perturb.vision.scenery import LEVEL, SURFACES, Scenery, suitability
 
@@ -25,7 +23,8 @@ _ZOOMS = (1.0, 1.25, 1.6, 2.0)
 _MAX_ZOOMED_ENLARGEMENT = 2.2
 _SHIFTS = (0.5, 0.0, 1.0, 0.25, 0.75)
 _MOST_COMPARED = 120  # So that a large bank costs no more time, and photos do not all take the same scene.
-_SPECK = 0.05  # Of the largest kept piece.
+_MINOR = 0.3  # Of the largest kept object.
+_CUT_OFF = 0.2  # Of an object's width.
 _unpacked = lru_cache(maxsize=2048)(Scenery.unpacked)
 
 
@@ -43,7 +42,7 @@ class Backdrop:
 
 @dataclass(frozen=True, slots=True)
 class _Footing:
-    """What a kept piece rests on in its own photo, on the grid of the photo's scenery."""
+    """What a kept object rests on in its own photo, on the grid of the photo's scenery."""
 
     weights: Floats
     support: Floats
@@ -54,7 +53,9 @@ class _Footing:
 def backdrops(keep: Objects, scenes: list[Scene], photo: PhotoContext) -> Iterator[Backdrop]:
     """The best crop of each scene, the best first. Nothing here prefers a scene of the photo's own kind."""
     size_wh, scenery = photo.layout.size_wh, photo.details.scenery
-    footings = photo.once((_footings, keep), lambda: list(_footings(keep, photo))) if scenery else []
+    footings = (
+        photo.once((_footings, keep), lambda: _footings(keep, scenery, photo.layout)) if scenery else []
+    )
 
     def best_crop(scene: Scene) -> Backdrop | None:
         crops = list(_crops(scene, size_wh))
@@ -63,15 +64,21 @@ def backdrops(keep: Objects, scenes: list[Scene], photo: PhotoContext) -> Iterat
         rated = (_on_its_ground(_rated(one, photo), scenery, footings) for one in crops)
         return next(iter(best_first(filter(None, rated), lambda one: one.flaws)), None)
 
-    found = (photo.once((keep, one), lambda one=one: best_crop(one)) for one in scenes[:_MOST_COMPARED])  # type: ignore[misc]
+    found = (photo.once((keep, one), partial(best_crop, one)) for one in scenes[:_MOST_COMPARED])
     scraps = min(1.0, 0.25 * sum(not one.is_main for one in footings))
     for one in best_first(filter(None, found), lambda one: one.flaws):
         yield replace(one, flaws=replace(one.flaws, scraps=scraps))
 
 
-def stands_in_frame(instance: Instance, layout: Layout) -> bool:
-    """Whether what is under it shows. A thing that the frame cuts off below needs nothing to stand on."""
-    return instance.box_xyxy[3] < 0.97 * layout.size_wh[1] and not is_held(instance, layout)
+def standing(keep: Objects, layout: Layout) -> Iterator[Instance]:
+    """Those that rest on the scene, and not on one another. What the frame cuts off below needs no ground."""
+    for one in keep:
+        others = [other for other in layout.touching(one) if other in keep]
+        borne = any(sits_on(one, other, layout) or layout.lies_within(one, other) for other in others)
+        mask = layout.mask(one)
+        cut_off = mask[-3:].any(axis=0).sum() > _CUT_OFF * mask.any(axis=0).sum()
+        if mask.any() and not (borne or cut_off or is_held(one, layout)):
+            yield one
 
 
 def _crops(scene: Scene, size_wh: tuple[int, int]) -> Iterator[Backdrop]:
@@ -95,15 +102,14 @@ def _rated(backdrop: Backdrop, photo: PhotoContext) -> Backdrop:
     return replace(backdrop, flaws=Flaws(light=light, blur=0.6 * blur(enlargement), paste=1.0))
 
 
-def _footings(keep: Objects, photo: PhotoContext) -> Iterator[_Footing]:
-    layout, scenery = photo.layout, photo.details.scenery
-    parts = pieces(layout.union(keep))
-    for part in parts if scenery else ():
-        if scenery and mask_box(part)[3] < 0.97 * layout.grid_wh[1]:
-            weights = scenery.footing(part) + 1e-9
-            scale = float(np.average(scenery.scale, weights=weights))
-            is_main = part.sum() >= _SPECK * max(one.sum() for one in parts)
-            yield _Footing(weights / weights.sum(), scenery.support(part), scale, is_main)
+def _footings(keep: Objects, scenery: Scenery, layout: Layout) -> list[_Footing]:
+    found = []
+    for one in standing(keep, layout):
+        weights = scenery.footing(layout.mask(one)) + 1e-9
+        scale = float(np.average(scenery.scale, weights=weights))
+        is_main = layout.share(one) >= _MINOR * max(map(layout.share, keep))
+        found.append(_Footing(weights / weights.sum(), scenery.support(layout.mask(one)), scale, is_main))
+    return found
 
 
 def _on_its_ground(backdrop: Backdrop, own: Scenery, footings: list[_Footing]) -> Backdrop | None:
@@ -129,7 +135,8 @@ def _on_its_ground(backdrop: Backdrop, own: Scenery, footings: list[_Footing]) -
     flaws = replace(
         backdrop.flaws,
         support=1 - (min(supports) + float(np.mean(supports))) / 2 if supports else 0.0,
-        size=max((sizes[at] for at in main), default=0.0),
+        setting=float(surfaces[..., SURFACES.index("thing")].mean()),  # Its own things compete, and collide.
+        size=1.8 * max((sizes[at] for at in main), default=0.0),
         viewpoint=2 * float(np.abs(_level_by_row(surfaces) - _level_by_row(own.surfaces)).mean()),
     )
     return replace(backdrop, flaws=flaws)

@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from perturb.banks.bank import Bank
-from perturb.core.records import Box, Instance, Objects, Polygons
+from perturb.core.records import Box, Instance, Objects
 from perturb.imaging import looks
 from perturb.imaging.arrays import Mask, Rgb, Rgba
 from perturb.imaging.boxes import intersection
@@ -70,7 +70,7 @@ class Canvas:
 
     def _matte(self, objects: Objects) -> Rgba:
         """The photo, opaque on these objects alone. An outline that a person drew is first refined."""
-        drawn = [one for one in objects if isinstance(one.outline, Polygons)]
+        drawn = [one for one in objects if one.score is None]
         masks = self._refine(self.photo, [self.mask(one) for one in drawn])
         outline = union([*masks, *(self.mask(one) for one in objects if one not in drawn)], self.photo.shape)
         # Closed, so that nothing shows in the seams between neighbouring outlines.

@@ -20,7 +20,8 @@ _MIN_INTACT = 0.85
 _MIN_PASTED_AREA = 0.006
 _SMALL_AREA = 0.02
 _IN_THE_FILL = 0.4
-_MAX_OUTLINE = 0.5
+_MAX_OUTLINE = 0.55
+_SPECK = 0.003  # A detector sees cups and phones in any clutter of this size.
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +128,7 @@ class Inspector:
         box = self.canvas.mask(Instance("", found.name, found.box_xyxy))
         return (
             share_covered(box, fill) >= _IN_THE_FILL
+            and (found.score > self.thresholds.likely or box.mean() >= _SPECK)
             and not self._layout.lexicon.is_support(found.name)
             and not any(
                 iou(found.box_xyxy, i.box_xyxy) > 0.5 for i in self._layout.instances if i not in site.removed

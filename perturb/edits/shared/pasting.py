@@ -16,7 +16,7 @@ from perturb.imaging.matte import sprite_of
 from perturb.imaging.shadows import cast_shadow
 from perturb.vision.scenery import SURFACES
 
-_BOUNCE = 0.14
+_BOUNCE = 0.09
 _TRUE_COLOURS = 0.3  # Of the relighting, where the answer hangs on a colour.
 _LYING = 1.25  # On a table, a thing under this height for its width lies flat.
 

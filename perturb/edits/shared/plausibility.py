@@ -33,7 +33,7 @@ class Flaws:
 _WEIGHTS = astuple(
     Flaws(
         support=3.0,
-        setting=2.0,
+        setting=3.0,
         viewpoint=1.5,
         size=1.5,
         light=1.0,
@@ -43,7 +43,7 @@ _WEIGHTS = astuple(
         paste=1.5,
     )
 )
-_FLAWLESS = 4.0
+_FLAWLESS = 5.0
 
 
 def unlikeness(traits: Sequence[float], others: Sequence[float]) -> float:

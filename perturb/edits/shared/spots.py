@@ -1,6 +1,7 @@
 """The best spot for a donor in a photo whose surfaces and scale are known."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,9 @@ from perturb.vision.scenery import SURFACES, Scenery, suitability
 
 AREAS = (0.017, 0.22)  # Of the new object's box, as a share of the photo.
 _MIN_SUPPORT = 0.55
+_TWIN = 0.7
+_CAMERA_HEIGHT, _HORIZON = 1.4, 0.3  # In metres, and from the top of the photo.
+_SMALL = 0.7  # In metres. What stands on a floor and is no taller may lie on a bed.
 _MAX_RESIZE = 1.5  # Things of one class differ about this much in size.
 _MARGIN = 2  # On the layout's grid.
 _SKY_LENGTH = 0.22  # Of the photo's long side. Nothing in the sky tells how far away a thing is.
@@ -38,7 +42,12 @@ class Spots:
         errors = [math.log(error) for one in neighbours if (error := self._scale_error(one))]
         # The guess from the surface's looks counts as one more witness.
         metres = np.exp(scenery.scale + sum(errors) / (len(errors) + 0.5))
-        self._metres_a_pixel: Floats = metres / max(self._layout.size_wh)
+        # That guess errs toward the middle. Indoors the camera's height bounds how far away the floor is.
+        below_horizon = (
+            (np.arange(len(metres))[:, None] + 0.5) / len(metres) - _HORIZON
+        ) * self._layout.size_wh[1]
+        bound = np.where(scenery.share("floor") > 0.5, _CAMERA_HEIGHT / np.maximum(below_horizon, 1), np.inf)
+        self._metres_a_pixel: Floats = np.minimum(metres / max(self._layout.size_wh), bound)
 
     def best(self, donor: Cutout, max_enlargement: float, *, any_size: bool = False) -> Spot | None:
         """With `any_size`, a thing that would be too small to notice, or too large to fit, is resized."""
@@ -52,6 +61,7 @@ class Spots:
         support = suitability(np.array(own.support, np.float32), scenery.surfaces) * (
             1 - scenery.share("thing")
         )
+        support *= scenery.share(*self._surfaces_for(donor.name)) > 0.5
         likeness = scenery.traits @ np.array(own.footing) / (np.linalg.norm(scenery.traits, axis=2) + 1e-6)
         merit = 2 * support + likeness - resize
         merit[
@@ -74,6 +84,14 @@ class Spots:
         cell = min(rows - 1, int(box[3] / height * rows)), int((box[0] + box[2]) / 2 / width * columns)
         return abs(math.log2((box[2] - box[0]) / donor.size_wh[0] / true[cell]))
 
+    def _surfaces_for(self, name: str) -> Sequence[str]:
+        """Those that the lexicon lists the class on. A bird that swam or stood is not bound to the sky."""
+        sizes = self._layout.lexicon.entries.surfaces
+        listed = [surface for surface in SURFACES if name in sizes.get(surface, ())]
+        if not listed or "sky" in listed:
+            return SURFACES
+        return [*listed, "bed"] if sizes.get("floor", {}).get(name, math.inf) <= _SMALL else listed
+
     def _true_enlargement(self, donor: Cutout, surface: str) -> Floats:
         if surface == "sky":
             return np.full_like(
@@ -81,7 +99,9 @@ class Spots:
             )
         seen = donor.appearance.metres / donor.photo_side
         usual = metres_a_pixel(donor.name, donor.size_wh, self._layout.lexicon) or seen
-        # The usual size is of a standing thing, and a lying dog is not as tall.
+        if not self._layout.lexicon.is_a(donor.name, "animal"):
+            return usual / self._metres_a_pixel
+        # The usual size is of a standing animal, and a lying dog is not as tall.
         return np.asarray(
             min(usual, (usual**2 * seen) ** (1 / 3) or usual) / self._metres_a_pixel, np.float32
         )
@@ -117,7 +137,9 @@ def flaws_at(source: Cutout | Instance, box: Box, photo: PhotoContext, spots: Sp
     own = source.appearance if isinstance(source, Cutout) else photo.details.appearance(source)
     flaws = {"support": 1 - support_for(own, place), "scraps": own.crowding, "paste": paste}
     if isinstance(source, Instance):
-        return Flaws(setting=0.5, **flaws)
+        scale = (box[3] - box[1]) / max(1.0, source.box_xyxy[3] - source.box_xyxy[1])
+        size = abs(math.log2(scale * place.metres / own.metres)) if own.metres and place.metres else 0.0
+        return Flaws(setting=_TWIN, size=size, **flaws)
     return Flaws(
         setting=unlikeness(own.setting, place.setting),
         viewpoint=unlikeness(own.footing, place.footing),

@@ -16,11 +16,12 @@ from perturb.imaging.boxes import box_area, stand_in
 from perturb.imaging.shapes import cut_by_frame
 from perturb.language.lexicon import Lexicon
 from perturb.vision.appearance import SHAPE_SIDE, Appearance
-from perturb.vision.scenery import TRAITS, suitability
+from perturb.vision.scenery import SURFACES, TRAITS, suitability
 
 MIN_SUPPORT = 0.3
 _MOST_COMPARED = 16  # Of a class. The seed draws them, so photos do not all take the same donor.
 _GROWTH = (0.8, 1.2)  # A smaller donor bares the fill, and a larger one hides the neighbours.
+_MAX_SIZE_ERROR = 1.8  # In doublings.
 _GLARING_FILL = 0.06  # Of the photo.
 
 
@@ -101,12 +102,14 @@ def support_for(own: Appearance, place: Appearance) -> float:
 
 
 def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn | None:
-    """None where the donor does not belong, as a boat on a road or a parked plane in the sky."""
+    """None where the donor does not belong, as a boat on a road, or a bus the size of a bicycle."""
     layout, old, new = photo.layout, photo.details.appearance(target), donor.appearance
     if (support := support_for(new, old)) < MIN_SUPPORT:
         return None
     true_growth = _true_growth(donor, target, old, photo)
     growth = min(max(true_growth, _GROWTH[0]), _GROWTH[1])
+    if (size := abs(math.log2(true_growth / growth))) > _MAX_SIZE_ERROR:
+        return None
     x0, y0, x1, y1 = target.box_xyxy
     spread = (growth - 1) * (x1 - x0) / 2
     box = stand_in((x0 - spread, y1 - growth * (y1 - y0), x1 + spread, y1), donor.size_wh, layout.size_wh)
@@ -114,7 +117,7 @@ def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn |
     flaws = Flaws(
         support=1 - support,
         setting=unlikeness(new.setting, old.setting),
-        size=abs(math.log2(true_growth / growth)),
+        size=size,
         light=donor.light.gap(photo.details.light),
         blur=blur(viewed * (box[2] - box[0]) / donor.size_wh[0]),
         scraps=new.crowding + cut_by_frame(layout.mask(target)) / 2,
@@ -133,8 +136,8 @@ def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn |
 
 
 def _true_growth(donor: Cutout, target: Instance, old: Appearance, photo: PhotoContext) -> float:
-    """How much larger than the target the donor's class is in life."""
-    if donor.name == target.name:
+    """How much larger than the target the donor's class is in life. In the sky, any size will do."""
+    if donor.name == target.name or (old.support and SURFACES[int(np.argmax(old.support))] == "sky"):
         return 1.0
     (x0, y0, x1, y1), lexicon = target.box_xyxy, photo.layout.lexicon
     own = metres_a_pixel(donor.name, donor.size_wh, lexicon) or donor.appearance.metres / donor.photo_side

@@ -10,6 +10,9 @@ perturb build --set segmenter.model=:
   - [facebook/sam-vit-base, from the hub; any SAM id or folder, real photos]
   - [FILE.pth, an official SAM checkpoint, the hub's weights in the official layout]
   - [synthetic, none, synthetic scenes]
+perturb build --set scenery_model=:
+  - [facebook/dinov2-small, from the hub; or a folder with a copy, real photos]
+  - [none, none, synthetic scenes]
 perturb build gre-paper --set masker.backend=:
   - [answer, none, real photos]
   - [vqs, "masker.model: from `train vqs`", "real photos, small preset"]

@@ -48,7 +48,7 @@ class Robustness(Perturbation):
             return Refusal(Reason.OCCLUDED, scrap.name)
         found = {
             one.scene: one
-            for one in backdrops(plan.keep, photo.picker.scenes(plan.rivals, quiet=plan.quiet), photo)
+            for one in backdrops(plan.keep, photo.picker.all_scenes(plan.rivals, quiet=plan.quiet), photo)
         }
         shaded = tuple(
             (one, photo.details.appearance(one).support) for one in standing(plan.keep, photo.layout)
@@ -134,7 +134,7 @@ class SwapScene(Edit):
         backdrop = overlay.cover(canvas.bank.pixels(self.scene), canvas.layout.size_wh)
         backdrop = looks.relit(backdrop, looks.brightness(backdrop), canvas.brightness)
         backdrop = looks.to_greyscale(backdrop) if canvas.greyscale else backdrop
-        opacity = overlay.soft_edge(grown(grown(canvas.union(self.keep), 2), -2).astype(np.uint8) * 255)
+        opacity = canvas.opacity(self.keep)
         return Picture(overlay.blend(canvas.photo, backdrop, opacity), opacity < 1)
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:

@@ -1,7 +1,6 @@
 """The GRE paper's recipe: whenever the answer names a class, edit that class and ask nothing more."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from perturb.core.records import Objects, Photo, Question
 from perturb.core.rejects import Reason, Reject
@@ -44,25 +43,16 @@ class PaperPlanner(Planner):
         name, same = site.targets[0].name, Label.same(question)
         edits: list[tuple[Edit, Label]]
         if split is Split.ROBUSTNESS:
-            edits = [(SwapScene(site.targets, scene), same) for scene in picker.few(picker.scenes())]
+            edits = [(SwapScene(site.targets, scene), same) for scene in picker.scenes()]
         elif split is Split.GENERALIZABILITY:
-            edits = [(edit, same) for edit in _replacements(site, name, picker)]
+            edits = [(Replace(site, donor, inscribed=True), same) for donor in picker.donors(site, name)]
         else:
-            others = sorted(set(picker.classes) - {name}, key=picker.draw)
-            found = filter(None, (_replacements(site, other, picker) for other in others))
             edits = [
-                (edit, Label.changed(*self.lexicon.accepted(edit.effect.adds or "")))
-                for own in islice(found, picker.variants.donor_classes)
-                for edit in own
+                (Replace(site, donor, inscribed=True), Label.changed(*self.lexicon.accepted(donor.name)))
+                for donor in picker.new_donors(site, None)
             ]
         kept = site.targets if split is Split.ROBUSTNESS else ()
         return [PlannedRow(question, split, edit, label, name, kept) for edit, label in edits]
-
-
-def _replacements(site: Site, name: str, picker: Picker) -> list[Replace]:
-    return [
-        Replace(site, donor, inscribed=True) for donor in picker.donors(site, name)[: picker.variants.donors]
-    ]
 
 
 def _nothing_for(split: Split) -> Reason:

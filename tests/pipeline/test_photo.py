@@ -155,7 +155,9 @@ def test_a_donor_never_comes_from_its_own_photo(toy_world):
     assert donors == {"lender-dog-1/0"}
 
 
-def test_the_seed_alone_decides_the_draws(toy_world, subject):
+def test_the_seed_alone_decides_the_draws(toy_world, subject, monkeypatch):
+    monkeypatch.setattr("perturb.edits.shared.stand_ins._MOST_COMPARED", 1)  # As if the bank were large.
+
     def ids(seed):
         rows = toy_world.build("gre", subject, seed=seed, **{"variants.donors": 1}).rows
         return [(row.id, row.image_sha256, row.donor_id) for row in rows]

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import Literal
 
+import numpy as np
+
 from perturb.banks.bank import Bank
 from perturb.core.records import Box, Instance, Objects
-from perturb.imaging import looks
-from perturb.imaging.arrays import Mask, Rgb, Rgba
+from perturb.imaging import looks, overlay
+from perturb.imaging.arrays import Floats, Mask, Rgb, Rgba
 from perturb.imaging.boxes import intersection
 from perturb.imaging.light import grain_of, light_of
 from perturb.imaging.matte import matted
@@ -68,13 +70,27 @@ class Canvas:
         """The photo without these objects."""
         return self._emptied(removed, plain)
 
+    def opacity(self, objects: Objects) -> Floats:
+        """From their outlines as drawn, with a soft edge. `matte` follows the pixels."""
+        return overlay.soft_edge(_closed(self.union(objects)).astype("uint8") * 255)
+
+    def matched(self, sprite: Rgba, brightness: float | None, like: Instance | None) -> Rgba:
+        """A cut-out from a photo of that `brightness`, lit like this photo, and no sharper than `like`."""
+        colours, alpha = np.ascontiguousarray(sprite[..., :3]), sprite[..., 3]
+        if brightness is not None:
+            colours = looks.relit(colours, brightness, self.brightness)
+        if self.greyscale:
+            colours = looks.to_greyscale(colours)
+        if like:
+            colours = looks.softened(colours, looks.sharpness(colours, alpha > 127), self.sharpness(like))
+        return np.dstack([colours, alpha])
+
     def _matte(self, objects: Objects) -> Rgba:
         """The photo, opaque on these objects alone. An outline that a person drew is first refined."""
         drawn = [one for one in objects if one.score is None]
         masks = self._refine(self.photo, [self.mask(one) for one in drawn])
         outline = union([*masks, *(self.mask(one) for one in objects if one not in drawn)], self.photo.shape)
-        # Closed, so that nothing shows in the seams between neighbouring outlines.
-        return matted(self.photo, grown(grown(outline, 2), -2) if len(objects) > 1 else outline)
+        return matted(self.photo, _closed(outline) if len(objects) > 1 else outline)
 
     def _empty(self, removed: Objects, plain: PlainFill | None) -> Filled:
         """Other objects are neither painted over nor cloned, except those that the removed ones rest on."""
@@ -93,3 +109,8 @@ class Canvas:
         if other.name == target.name or not intersection(target.box_xyxy, other.box_xyxy):
             return False
         return rests_on(self.mask(target), self.mask(other))
+
+
+def _closed(mask: Mask) -> Mask:
+    """So that nothing shows in the seams between neighbouring outlines."""
+    return grown(grown(mask, 2), -2)

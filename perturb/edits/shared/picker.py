@@ -38,6 +38,21 @@ class Picker:
         return list(self.bank.by_class)
 
     def donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
+        """As many as the recipe asks for, by the draw alone."""
+        return self.all_donors(site, name, colours)[: self.variants.donors]
+
+    def new_donors(
+        self, site: Site, names: frozenset[str] | None, colours: frozenset[str] = frozenset()
+    ) -> list[Cutout]:
+        """From several classes among `names`, or among all others for None."""
+        others = set(self.classes if names is None else names) - {site.targets[0].name}
+        found = filter(None, (self.donors(site, name, colours) for name in sorted(others, key=self.draw)))
+        return [donor for donors in islice(found, self.variants.donor_classes) for donor in donors]
+
+    def scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
+        return self.few(self.all_scenes(rivals, quiet=quiet))
+
+    def all_donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
         """Every donor of a class that fits the site's boxes."""
         usable = [
             donor
@@ -57,7 +72,7 @@ class Picker:
             (one for one in usable if self.greyscale or not one.greyscale), key=lambda one: self.draw(one.id)
         )
 
-    def scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
+    def all_scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
         """Every scene that brings in no rival answer."""
         usable = (
             one for one in self.bank.scenes if not (quiet and one.busy) and rivals.isdisjoint(one.shows)
@@ -113,12 +128,12 @@ class UnlimitedPicker(Picker):
     def draw(self, key: str) -> float:
         return draw(key)
 
-    def donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
+    def all_donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
         count = max(self.variants.donors, len(site.targets))
         return [Cutout(f"{name}-{index}", name, (640, 640)) for index in range(count)]
 
     def any_size(self, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
         return [Cutout(f"{name}-{index}", name, (640, 640)) for index in range(self.variants.insertions)]
 
-    def scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
+    def all_scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
         return [Scene(str(index), (1, 1)) for index in range(self._scene_count)]

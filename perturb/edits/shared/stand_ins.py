@@ -40,7 +40,7 @@ Cast = tuple[StandIn, ...]
 def casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> list[Cast]:
     """The best few of one class. The largest target has the first choice."""
     donors, order = (
-        photo.picker.donors(site, name, colours)[:_MOST_COMPARED],
+        photo.picker.all_donors(site, name, colours)[:_MOST_COMPARED],
         sorted(site.targets, key=photo.layout.share)[::-1],
     )
     ranked = [
@@ -102,7 +102,7 @@ def support_for(own: Appearance, place: Appearance) -> float:
 
 
 def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn | None:
-    """None where the donor does not belong, as a boat on a road, or a bus the size of a bicycle."""
+    """None where the donor does not belong, as a boat on a road, or a giraffe the size of a dog."""
     layout, old, new = photo.layout, photo.details.appearance(target), donor.appearance
     if (support := support_for(new, old)) < MIN_SUPPORT:
         return None

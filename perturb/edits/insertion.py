@@ -28,7 +28,7 @@ from perturb.edits.shared.grounding import Grounding, confirm, confirm_in_part, 
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.edits.shared.newcomers import bearing, is_minor, is_unrelated
 from perturb.edits.shared.pasting import Placing, outline_at, shade_under, sprite_for
-from perturb.edits.shared.places import SKY, AnyPlaces, LastPlaces, Place, Places
+from perturb.edits.shared.places import SKY, AnyPlaces, CoveringPlaces, LastPlaces, Place, Places
 from perturb.edits.shared.plausibility import Flaws, best_first
 from perturb.edits.shared.sites import counted_instances, every_instance, is_countable, is_held
 from perturb.edits.shared.spots import flaws_at
@@ -76,12 +76,12 @@ class Insertion(Perturbation):
         if isinstance(found := photo.plan(confirm_in_part, claims), Refusal):
             return
         label, kept = _new_label(claims, photo.layout), bearing(claims, found, photo.layout)
-        near, last = Places(photo, kept), LastPlaces(photo, kept)
+        near, last = Places(photo, kept), (LastPlaces(photo, kept), CoveringPlaces(photo, kept))
         if isinstance(label, Label) and not found.lost:
-            for places in (near, AnyPlaces(photo, kept, any_class=True), last):
+            for places in (near, AnyPlaces(photo, kept, any_class=True), *last):
                 edits = islice(_answering(claims, places, photo, people=True), _SPARE_DONORS)
                 yield from (edit.variant(label, found.objects) for edit in edits)
-        for places in (near, AnyPlaces(photo, kept), last):
+        for places in (near, AnyPlaces(photo, kept), *last):
             edits = islice(_unrelated(claims, found, places, photo), _SPARE_CLASSES)
             yield from (edit.variant(None, found.objects) for edit in edits)
 

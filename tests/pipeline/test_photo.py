@@ -63,7 +63,7 @@ def test_labels_agree_with_what_the_pictures_show(toy_world, subject):
 
 
 def test_a_herd_is_replaced_whole_and_named_in_the_plural(toy_world, tmp_path):
-    herd = [("dog", (10 + 100 * n, 100, 90 + 100 * n, 170)) for n in range(3)]
+    herd = [("dog", (15 + 110 * n, 110, 85 + 110 * n, 170)) for n in range(3)]
     subject = toys.photo(tmp_path, "herd", herd, [("What animals are these?", "dogs")])
     toy_world.lenders += [toys.photo(tmp_path, one, [(one, (60, 50, 190, 150))]) for one in ("cat", "horse")]
     rows = [r for r in toy_world.build("gre", subject, probes=False).rows if r.split is Split.EXTENSIBILITY]

@@ -8,6 +8,7 @@ from itertools import product
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import binary_fill_holes
 
 from perturb.banks.bank import Cutout
 from perturb.core.records import Box, Instance, Objects
@@ -106,6 +107,11 @@ class Places:
     @cached_property
     def _sky(self) -> Mask:
         return self._photo.details.sky(self._layout)
+
+    @cached_property
+    def _below_the_sky(self) -> Mask:
+        """A kite in the sky is nothing to stand on."""
+        return np.asarray(~binary_fill_holes(self._sky))
 
     @cached_property
     def _evident(self) -> set[str]:
@@ -236,16 +242,13 @@ class AnyPlaces(Places):
         for share, base in product(_ANY_LENGTHS, _ANY_BASES):
             scale = share * max(layout.size_wh) / max(shape_wh)
             size_wh = scale * shape_wh[0], scale * shape_wh[1]
-            box = self._free_box(size_wh, ~self._sky, base * layout.size_wh[1], 1.0)
+            box = self._free_box(size_wh, self._below_the_sky, base * layout.size_wh[1], 1.0)
             if box and self._photo.details.surface_under(Instance("", name, box), layout) is not None:
                 yield Place(box, "floor", None)
 
 
 class LastPlaces(AnyPlaces):
-    """For a close-up or a crowded photo: any class, in the sky or at any height over what does not matter.
-
-    Every living thing stays clear, with all that is `kept`.
-    """
+    """For a close-up or a crowded photo: any class, in the sky or at any height."""
 
     guesses = True
 
@@ -255,8 +258,12 @@ class LastPlaces(AnyPlaces):
         for share, base in product(_ANY_LENGTHS[1:], _LAST_BASES):
             scale = share * max(layout.size_wh) / max(shape_wh)
             size_wh = scale * shape_wh[0], scale * shape_wh[1]
-            if box := self._free_box(size_wh, ~self._sky, base * layout.size_wh[1], _LAST_FOOTING):
+            if box := self._free_box(size_wh, self._below_the_sky, base * layout.size_wh[1], _LAST_FOOTING):
                 yield Place(box, "floor", None)
+
+
+class CoveringPlaces(LastPlaces):
+    """Even over what does not matter. Every living thing stays clear, with all that is `kept`."""
 
     def _must_show(self, instance: Instance) -> bool:
         return instance in self._kept or self._layout.lexicon.is_a(instance.name, "person", "animal")

@@ -15,7 +15,7 @@ from typing import Annotated, Any
 
 import typer
 from PIL import Image, ImageDraw, ImageFont
-from scipy.stats import binomtest
+from scipy.stats import binomtest, mannwhitneyu
 
 from perturb import Dataset
 from perturb.core.splits import is_edit
@@ -23,7 +23,7 @@ from perturb.core.splits import is_edit
 app = typer.Typer(add_completion=False)
 Record = dict[str, Any]
 _COLUMNS = ["id", "image_id", "edit_id", "split", "origin", "expect", "question", "answer", "image"]
-_COLUMNS += ["source_id", "caption", "history"]
+_COLUMNS += ["source_id", "caption", "history", "plausibility"]
 _CELL = (640, 520)
 _SHEET = (2, 2)
 _DIALOG_HEIGHT = 300
@@ -70,16 +70,28 @@ def draw(
 
 @app.command()
 def tally(out: Path, verdicts: list[Path]) -> None:
-    """Each verdict is a line of `{"number", "valid", "natural"}`. Intervals are Wilson's, at 95%."""
+    """Each verdict is a line of `{"number", "valid", "natural"}`. Intervals are Wilson's, at 95%.
+
+    The AUC is how often a natural picture has a higher plausibility than an unnatural one.
+    """
     key = json.loads((out / "key.json").read_text())
     groups: dict[str, list[Record]] = defaultdict(list)
     for verdict in (json.loads(line) for path in verdicts for line in path.read_text().splitlines()):
         row = key[verdict["number"]]
         parts = ["all", row["origin"], f"{row['group']}, {row['expect']}"] * (row["group"] == row["split"])
         for group in [row["group"], *parts]:
-            groups[group].append(verdict)
+            groups[group].append(verdict | {"plausibility": row.get("plausibility")})
     for group, own in sorted(groups.items()):
-        print(f"{group:30}", *(_rate(name, [one[name] for one in own]) for name in ("valid", "natural")))
+        rates = (_rate(name, [one[name] for one in own]) for name in ("valid", "natural"))
+        print(f"{group:30}", *rates, _ranking(own))
+
+
+def _ranking(verdicts: list[Record]) -> str:
+    scored = [one for one in verdicts if one["plausibility"] is not None]
+    good, poor = (
+        [one["plausibility"] for one in scored if one["natural"] == is_so] for is_so in (True, False)
+    )
+    return f"AUC {mannwhitneyu(good, poor).statistic / len(good) / len(poor):.2f}" if good and poor else ""
 
 
 def _rate(name: str, verdicts: list[bool]) -> str:

@@ -137,7 +137,9 @@ def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn |
 
 def _true_growth(donor: Cutout, target: Instance, old: Appearance, photo: PhotoContext) -> float:
     """How much larger than the target the donor's class is in life. In the sky, any size will do."""
-    if donor.name == target.name or (old.support and SURFACES[int(np.argmax(old.support))] == "sky"):
+    can_fly = target.name in photo.layout.lexicon.entries.surfaces.get("sky", ())
+    flies = SURFACES[int(np.argmax(old.support))] == "sky" if old.support else can_fly
+    if donor.name == target.name or flies:
         return 1.0
     (x0, y0, x1, y1), lexicon = target.box_xyxy, photo.layout.lexicon
     own = metres_a_pixel(donor.name, donor.size_wh, lexicon) or donor.appearance.metres / donor.photo_side

@@ -94,7 +94,9 @@ def test_the_demo_runs_from_a_wheel_and_from_a_git_url(tmp_path):
 
     assert "smolvlm follows" in run(home / "bin/perturb", "demo", **elsewhere)
     dataset, from_wheel = Dataset.open(tmp_path / "opt/out/demo"), installed_files(site)
-    assert all(dataset.manifest.parts(Split(s)) for s in ("generalizability", "robustness", "extensibility"))
+    assert all(dataset.manifest.parts(Split(s)) for s in ("generalizability", "robustness"))
+    # The demo's donors are a cup and a motorcycle, and neither belongs in another class's place.
+    assert not dataset.manifest.parts(Split.EXTENSIBILITY)
     assert dataset.folder.exists("report/index.html") and dataset.folder.names("predictions")
 
     shutil.copy(CHECKOUT / ".gitignore", source)

@@ -11,7 +11,8 @@ from perturb.core.errors import InputError
 from perturb.core.settings import Compute, DetectorSettings
 from perturb.imaging.arrays import Rgb
 from perturb.imaging.overlay import resized
-from perturb.vision.devices import quiet_libraries, resolve_device, resolve_dtype, use_threads
+from perturb.vision.devices import quiet_libraries
+from perturb.vision.precision import placed
 from perturb.vision.weights import pretrained_source
 
 _PATCH = 14
@@ -31,7 +32,7 @@ class PatchFeatures:
             max(1, round(_PATCHES_A_SIDE * side / max(image.shape[:2]))) for side in image.shape[:2]
         )
         pixels = (resized(image, (columns * _PATCH, rows * _PATCH)) - _PIXEL_MEAN) / _PIXEL_STD
-        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._network.device, self._network.dtype)
+        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._network.device)
         patches = self._network(batch).last_hidden_state[0, 1:].float().cpu()
         return torch.nn.functional.normalize(patches, dim=1).reshape(rows, columns, -1).numpy()
 
@@ -40,16 +41,13 @@ class PatchFeatures:
         quiet_libraries()
         from transformers import Dinov2Model
 
-        use_threads(self._compute.threads)
-        device = resolve_device(self._compute.device)
         name, revision = pretrained_source(self._weights)
         try:
-            network = Dinov2Model.from_pretrained(
-                name, revision=revision, dtype=resolve_dtype(self._compute.precision, device)
-            )
+            network = Dinov2Model.from_pretrained(name, revision=revision, dtype=torch.float32)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"{self._weights} does not load as DINOv2 ({str(error).splitlines()[0]}). "
                 "Set scenery_model to a copy of facebook/dinov2-small, or to none."
             ) from error
-        return network.to(device).eval()
+        placed(network, [network.encoder], self._compute)
+        return network

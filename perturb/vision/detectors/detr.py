@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import torch
+from torch import nn
+from torch.nn.utils import fuse_conv_bn_weights
 from torchvision.ops import box_convert
 
 from perturb.imaging.arrays import Rgb
@@ -13,6 +16,7 @@ from perturb.vision.detection import Detection, Thresholds
 from perturb.vision.detectors.pretrained import Pretrained
 from perturb.vision.weights import model_config
 
+_EPSILON = 1e-5  # Of the frozen norms, which do not state it.
 _SHORTEST = 320
 _LONGEST = 512  # At 768 px it takes twice the time, and finds no more.
 
@@ -21,6 +25,7 @@ class Detr(Pretrained):
     """Its scores crowd toward 1, since the classes and "no object" share them out."""
 
     family, auto_class = "detr", "AutoModelForObjectDetection"
+    bulk = ("model.backbone", "model.encoder")
     thresholds = Thresholds(
         in_scene=0.1,
         close_up=0.25,
@@ -45,6 +50,16 @@ class Detr(Pretrained):
         scores = self._scores(output.logits[0].float())[:, [self._labels[name] for name in known]]
         boxes = box_convert(output.pred_boxes[0].float().cpu(), "cxcywh", "xyxy")
         return self._detections(image, boxes * torch.tensor(image.shape[1::-1] * 2), scores, known)
+
+    def _prepared(self, model: Any) -> Any:
+        """The frozen norms cost a fifth of the time, so each is folded into the layer before it."""
+        for parent in list(model.model.backbone.modules()):
+            for (_, layer), (name, norm) in pairwise(list(parent.named_children())):
+                if isinstance(layer, nn.Conv2d) and type(norm).__name__.endswith("FrozenBatchNorm2d"):
+                    figures = norm.running_mean, norm.running_var, _EPSILON, norm.weight, norm.bias
+                    layer.weight, layer.bias = fuse_conv_bn_weights(layer.weight, layer.bias, *figures)
+                    setattr(parent, name, nn.Identity())
+        return model.to(memory_format=torch.channels_last)
 
     @cached_property
     def _labels(self) -> dict[str, int]:

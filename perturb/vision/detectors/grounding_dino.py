@@ -14,6 +14,7 @@ from perturb.vision.detectors.pretrained import Pretrained
 
 class GroundingDino(Pretrained):
     family, auto_class = "grounding-dino", "AutoModelForZeroShotObjectDetection"
+    bulk = ("model.backbone.conv_encoder",)
     # Unmeasured: spread round 0.35, the score at which its authors show detections.
     thresholds = Thresholds(
         in_scene=0.15,

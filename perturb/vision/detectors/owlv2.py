@@ -14,6 +14,7 @@ from perturb.vision.detectors.pretrained import Pretrained
 
 class OwlV2(Pretrained):
     family, auto_class = "owlv2", "AutoModelForZeroShotObjectDetection"
+    bulk = ("owlv2.vision_model.encoder",)
     # Unmeasured: OWL-ViT's, raised for a model that scores higher.
     thresholds = Thresholds(
         in_scene=0.05,

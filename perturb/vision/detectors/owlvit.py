@@ -22,6 +22,7 @@ class OwlVit(Pretrained):
     """
 
     family, auto_class = "owlvit", "AutoModelForZeroShotObjectDetection"
+    bulk = ("owlvit.vision_model.encoder",)
     thresholds = Thresholds(
         in_scene=0.02,  # A crowd of bathers scores 0.04.
         close_up=0.05,
@@ -68,7 +69,7 @@ class OwlVit(Pretrained):
         shrinking = size_wh[0] < image.shape[1]
         resized = cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
         normalised = (resized / 255 - np.array(OPENAI_CLIP_MEAN)) / np.array(OPENAI_CLIP_STD)
-        pixels = torch.from_numpy(normalised).permute(2, 0, 1)[None].to(self._model.device, self._model.dtype)
+        pixels = torch.from_numpy(normalised).permute(2, 0, 1)[None].to(self._model.device, torch.float32)
         vision = self._model.owlvit.vision_model
         positions = vision.embeddings.position_embedding.weight
         patches = vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2) + positions[1:][cells]

@@ -12,7 +12,8 @@ from perturb.core.registry import DETECTORS
 from perturb.core.settings import Compute, DetectorSettings
 from perturb.imaging.arrays import Rgb
 from perturb.vision.detection import Detection, Detector, Thresholds
-from perturb.vision.devices import quiet_libraries, resolve_device, resolve_dtype, use_threads
+from perturb.vision.devices import quiet_libraries
+from perturb.vision.precision import placed
 from perturb.vision.weights import model_config, pretrained_source
 
 # From a checkpoint's `model_type` to the name of its detector.
@@ -47,6 +48,7 @@ class Pretrained:
 
     family: ClassVar[str]
     auto_class: ClassVar[str]
+    bulk: ClassVar[tuple[str, ...]]  # The modules that take nearly all the time.
     thresholds: Thresholds
 
     def __init__(self, settings: DetectorSettings, compute: Compute) -> None:
@@ -56,10 +58,12 @@ class Pretrained:
     def _model(self) -> Any:
         if (family := family_of(self._weights)) != self.family:
             raise InputError(f"{self._weights} is a {family} model, not {self.family}. Give its name alone.")
-        use_threads(self._compute.threads)
-        device = resolve_device(self._compute.device)
-        dtype = resolve_dtype(self._compute.precision, device)
-        return self._load(self.auto_class, dtype=dtype).to(device).eval()
+        model = self._prepared(self._load(self.auto_class, dtype=torch.float32))
+        placed(model, list(map(model.get_submodule, self.bulk)), self._compute)
+        return model
+
+    def _prepared(self, model: Any) -> Any:
+        return model
 
     def _load(self, auto_class: str, **options: Any) -> Any:
         quiet_libraries()
@@ -71,8 +75,7 @@ class Pretrained:
         )
 
     def _run(self, inputs: Any) -> Any:
-        """Only the pixels take the network's precision."""
-        return self._model(**inputs.to(self._model.device, self._model.dtype))
+        return self._model(**inputs.to(self._model.device))
 
     def _detections(
         self, image: Rgb, boxes_xyxy: torch.Tensor, scores: torch.Tensor, names: Sequence[str]

@@ -13,7 +13,7 @@ from perturb.core.records import Box, Instance
 from perturb.core.settings import Compute, SegmenterSettings
 from perturb.imaging.arrays import Mask, Rgb
 from perturb.imaging.shapes import grown, instance_mask, share_covered
-from perturb.vision.devices import quiet_libraries, resolve_device, resolve_dtype
+from perturb.vision.devices import quiet_libraries
 from perturb.vision.segmenters.sam_network import SamNetwork
 
 _PIXEL_MEAN = np.array([123.675, 116.28, 103.53], np.float32)
@@ -37,8 +37,7 @@ class Sam:
     @cached_property
     def _network(self) -> SamNetwork:
         quiet_libraries()
-        device = resolve_device(self._compute.device)
-        return SamNetwork(self._weights, self._size, device, resolve_dtype(self._compute.precision, device))
+        return SamNetwork(self._weights, self._size, self._compute)
 
     def segment(self, image: Rgb, boxes_xyxy: Sequence[Box], *, whole: bool = False) -> list[Mask]:
         if len(boxes_xyxy) == 0:

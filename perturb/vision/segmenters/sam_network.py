@@ -1,6 +1,6 @@
 """SAM's network, from either layout of its weights, at any input size.
 
-Only the image encoder, which is nearly all of the cost, runs in half precision.
+Only the image encoder's layers, which are nearly all of the cost, run in half precision.
 """
 
 import re
@@ -12,6 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from perturb.core.errors import InputError
+from perturb.core.settings import Compute
+from perturb.vision.precision import placed
 from perturb.vision.weights import local_weights, pretrained_source
 
 _PATCH = 16
@@ -38,7 +40,7 @@ _RENAMED = {
 
 
 class SamNetwork:
-    def __init__(self, model: str, size: int, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, model: str, size: int, compute: Compute) -> None:
         path = local_weights(model)
         sam = _from_official(path) if path and path.is_file() else _from_pretrained(model)
         encoder = sam.vision_encoder
@@ -50,14 +52,13 @@ class SamNetwork:
         sam.config.prompt_encoder_config.image_embedding_size = size // _PATCH
         sam.prompt_encoder.image_embedding_size = (size // _PATCH, size // _PATCH)
         sam.prompt_encoder.input_image_size = size
-        self._sam = sam.eval().to(device)
-        encoder.to(dtype)
-        self._device, self._dtype = device, dtype
+        placed(sam, list(encoder.layers), compute)
+        self._sam, self._device = sam, sam.device
 
     def encode(self, pixels: Tensor) -> Tensor:
         """Normalised pixels, 1 x 3 x size x size, to the photo's embedding."""
-        embedding: Tensor = self._sam.get_image_embeddings(pixels.to(self._device, self._dtype))
-        return embedding.float()
+        embedding: Tensor = self._sam.get_image_embeddings(pixels.to(self._device))
+        return embedding
 
     def decode(self, embedding: Tensor, boxes_xyxy: Tensor, *, several: bool = False) -> Tensor:
         """N x 4 boxes in input pixels to mask logits, N x guesses x size/4 x size/4, the likeliest first."""

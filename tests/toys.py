@@ -22,6 +22,7 @@ from perturb.vision.layout import Layout
 
 SIZE = (320, 240)
 _BACKDROP = (130, 115, 100)
+ALL_VARIANTS = {"variants.min_plausibility_ratio": 0}
 COLOURS = {
     "dog": (200, 0, 0),
     "cat": (0, 200, 0),

@@ -34,6 +34,7 @@ from perturb.edits.shared.sites import counted_instances, every_instance, is_cou
 from perturb.edits.shared.spots import flaws_at
 from perturb.edits.shared.stand_ins import MIN_SUPPORT, can_mirror
 from perturb.imaging import overlay
+from perturb.imaging.boxes import viewing_scale
 from perturb.imaging.shapes import instance_mask
 from perturb.language import probe_wording
 from perturb.language.claims import SCENE, Ask, Claims, Mention
@@ -225,9 +226,7 @@ def insertions(
 
     With `plain`, the place must show nothing but an even surface. With `beside`, it is next to a neighbour.
     """
-    most = _MAX_ENLARGEMENT / min(
-        1.0, 640 / max(photo.layout.size_wh)
-    )  # Viewers see a large photo scaled down.
+    most = _MAX_ENLARGEMENT / viewing_scale(photo.layout.size_wh)
 
     def fits(donor: Cutout, place: Place) -> bool:
         sharp = place.box_xyxy[2] - place.box_xyxy[0] <= most * donor.size_wh[0]

@@ -1,6 +1,6 @@
 """The object swap: what a question is about becomes another of its class, or one of another class."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,13 +11,13 @@ from perturb.core.records import Box, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
-from perturb.edits.shared.canvas import Canvas, Pasted, Picture
+from perturb.edits.shared.canvas import FILL_ATTEMPTS, Canvas, Pasted, Picture
 from perturb.edits.shared.edit import Edit, Effect, Label, Perturbation, PhotoContext, Variant, count_label
 from perturb.edits.shared.grounding import ground
 from perturb.edits.shared.inspector import Check, Inspector
 from perturb.edits.shared.pasting import Placing, outline_at, shade_under, sprite_for
 from perturb.edits.shared.sites import Site, broadest_found, every_instance, find_site
-from perturb.edits.shared.stand_ins import Cast, casts, flaws_of, new_casts
+from perturb.edits.shared.stand_ins import Cast, casts, flaws_of, new_casts, stands_free
 from perturb.imaging import overlay
 from perturb.imaging.arrays import Rgba
 from perturb.imaging.boxes import box_area, stand_in
@@ -30,6 +30,7 @@ _MAX_AREA = 0.75  # The donor covers most of the hole, so it may be far larger t
 _MINOR_RIVAL = 0.1  # Beside the target, another of the kind this small is not what is asked about.
 _REPASTE_SCALE = 0.92
 _MIN_SHOWN = 0.75
+_MIN_STRANGER = 0.25  # The plausibility that a thing of quite another sort needs.
 
 
 class Generalizability(Perturbation):
@@ -95,7 +96,16 @@ def _none_left(claims: Claims, label: Label, photo: PhotoContext) -> list[Varian
     asked = dict.fromkeys([plan.name, claims.target.name])
     if any(layout.resembling(name) != plan.site.targets or layout.may_have_more(name) for name in asked):
         return []
-    names = new_classes(claims, plan.name, layout).difference(*map(layout.lexicon.related, asked))
+    usual = names = new_classes(claims, plan.name, layout)
+    if all(stands_free(target, photo) for target in plan.site.targets):
+        # No label names the newcomer, so it may be of any class that suits the place well.
+        names |= _addable(photo.picker.classes, plan.name, layout)
+
+    def suits(name: str) -> bool:
+        best = (flaws_of(cast).plausibility for cast in casts(plan.site, name, photo))
+        return name in usual or max(best, default=0) >= _MIN_STRANGER
+
+    names = frozenset(filter(suits, names.difference(*map(layout.lexicon.related, asked))))
     found = new_casts(plan.site, names, photo)
     return [Variant(Replace.by(cast, plan.site, photo), label, plan.kept) for cast in found]
 
@@ -114,6 +124,7 @@ class Replace(Edit):
     inscribed: bool = False
     cast: Cast = ()
     supports: tuple[tuple[float, ...], ...] = field(default=(), compare=False)  # Under each target.
+    attempt: int = field(default=0, compare=False)
 
     @classmethod
     def by(cls, cast: Cast, site: Site, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> Self:
@@ -142,7 +153,7 @@ class Replace(Edit):
         return self.site.columns() | cells
 
     def paint(self, canvas: Canvas) -> Picture:
-        emptied = canvas.emptied(self.site.removed)
+        emptied = canvas.emptied(self.site.removed, None, self.attempt)
         image, changed = emptied.image.copy(), emptied.hole.copy()
         in_front = canvas.union(self.site.in_front) & ~emptied.hole
         pasted: list[Pasted] = []
@@ -179,11 +190,14 @@ class Replace(Edit):
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
         same_class = not self.donor or all(one.name == self.donor.name for one in self.site.targets)
-        yield from inspector.hole(self.site, class_stays=same_class, covered=picture)
+        yield from inspector.hole(self.site, class_stays=same_class, covered=picture, attempt=self.attempt)
         shown = min((int(np.count_nonzero(p.shown)) / max(1, p.area) for p in picture.pasted), default=0.0)
         complete = len(picture.pasted) == len(self.site.targets)
         yield Check("pasted_shown", shown, complete and shown >= _MIN_SHOWN, Reason.NOT_VISIBLE)
         yield from inspector.pasted(picture)
+
+    def refilled(self) -> "Replace | None":
+        return None if self.attempt + 1 == FILL_ATTEMPTS else replace(self, attempt=self.attempt + 1)
 
     def kept_checks(self, picture: Picture, inspector: Inspector, kept: Objects) -> Iterator[Check]:
         return inspector.intact(kept, picture, self.site.removed)
@@ -255,9 +269,14 @@ def new_classes(claims: Claims, old: str, layout: Layout) -> frozenset[str]:
         names = lexicon.members(claims.kind)
     for place in claims.places & lexicon.entries.habitats.keys():
         names &= lexicon.members_of_any(lexicon.entries.habitats[place])
+    return _addable(names, old, layout)
+
+
+def _addable(names: Iterable[str], old: str, layout: Layout) -> frozenset[str]:
+    lexicon = layout.lexicon
     return frozenset(
         name
-        for name in names.intersection(lexicon.detected)
+        for name in set(names).intersection(lexicon.detected)
         if not lexicon.may_be(name, old) and not lexicon.is_support(name) and _is_new(name, old, layout)
     )
 

@@ -11,7 +11,7 @@ from perturb.core.records import WHOLE_BACKGROUND, Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.core.settings import Limits
 from perturb.core.splits import Split, SplitInfo
-from perturb.edits.shared.canvas import Canvas, Picture, PlainFill
+from perturb.edits.shared.canvas import FILL_ATTEMPTS, Canvas, Picture, PlainFill
 from perturb.edits.shared.decoy import decoy_site
 from perturb.edits.shared.edit import (
     UNANSWERABLE,
@@ -97,11 +97,13 @@ class Remove(Edit):
     exact: bool = False
     traces: Objects = ()
     flaws: Flaws = field(default=Flaws(), compare=False)
+    attempt: int = field(default=0, compare=False)
 
     @classmethod
     def of(cls, site: Site, photo: PhotoContext) -> Self:
         traces = tuple(filter(None, map(photo.details.trace, site.removed)))
-        return cls(site, traces=traces, flaws=hole_flaws((*site.removed, *traces), photo))
+        flaws = photo.once((hole_flaws, site), lambda: hole_flaws((*site.removed, *traces), photo))
+        return cls(site, traces=traces, flaws=flaws)
 
     @property
     def plausibility(self) -> float | None:
@@ -128,11 +130,17 @@ class Remove(Edit):
         return replace(self, site=site, decoy=True, whole=False, traces=()) if site else None
 
     def paint(self, canvas: Canvas) -> Picture:
-        emptied = canvas.emptied((*self.site.removed, *self.traces), self.fill)
+        emptied = canvas.emptied((*self.site.removed, *self.traces), self.fill, self.attempt)
         return Picture(emptied.image, emptied.hole)
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
-        return inspector.hole(self.site, self.fill, decoy=self.decoy, traces=self.traces)
+        return inspector.hole(
+            self.site, self.fill, decoy=self.decoy, traces=self.traces, attempt=self.attempt
+        )
+
+    def refilled(self) -> "Remove | None":
+        is_last = self.fill or self.attempt + 1 == FILL_ATTEMPTS
+        return None if is_last else replace(self, attempt=self.attempt + 1)
 
     def kept_checks(self, picture: Picture, inspector: Inspector, kept: Objects) -> Iterator[Check]:
         yield from inspector.intact(kept, picture, () if self.decoy else self.site.removed)

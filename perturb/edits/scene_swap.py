@@ -21,7 +21,7 @@ from perturb.edits.shared.inspector import MIN_CONTRAST, Check, Inspector
 from perturb.edits.shared.pasting import shade_under
 from perturb.edits.shared.plausibility import Flaws
 from perturb.edits.shared.sites import is_held, sits_on
-from perturb.imaging import light, looks, overlay
+from perturb.imaging import lens, light, looks, overlay
 from perturb.imaging.arrays import Rgb
 from perturb.imaging.measures import edge_contrast
 from perturb.imaging.shapes import grown, share_covered, wholeness
@@ -31,6 +31,8 @@ from perturb.vision.scenery import SURFACES
 
 _MAX_KEPT_AREA = 0.75
 _LENS = 0.7
+_DEFOCUS = 0.009  # Of the long side, behind a thing that fills the frame. More would hide the kind of scene.
+_GLOW = 0.002
 _MIN_WHOLE = 0.8
 _SUBJECT_AREA = 3  # In minimum areas: out of its context, a thing must be larger to be recognised.
 
@@ -103,6 +105,9 @@ class SwapScene(Edit):
             return self._plainly(canvas)
         matte, backdrop = canvas.matte(self.keep), self._backdrop(canvas, self.crop)
         behind = matte[..., 3] == 0
+        if not self.own:
+            backdrop = lens.graded(backdrop, canvas.photo, behind)
+        backdrop = self._focused(backdrop, canvas.layout)
         backdrop = looks.softened(
             backdrop, *(looks.sharpness(one, behind) for one in (backdrop, canvas.photo))
         )
@@ -110,9 +115,19 @@ class SwapScene(Edit):
         backdrop = looks.to_greyscale(backdrop) if canvas.greyscale else backdrop.copy()
         for one, support in self.standing:
             shade_under(backdrop, canvas.mask(one) & (matte[..., 3] > 127), support)
-        opacity = (matte[..., 3] / 255).astype(np.float32)
+        opacity = lens.wrapped((matte[..., 3] / 255).astype(np.float32), _GLOW * max(behind.shape))
         image = overlay.blend(np.ascontiguousarray(matte[..., :3]), backdrop, opacity)
         return Picture(image, (opacity < 1) | (image != canvas.photo).any(axis=2))
+
+    def _focused(self, backdrop: Rgb, layout: Layout) -> Rgb:
+        """The larger a thing is in the frame, the nearer it is, and the less is in focus behind it."""
+        main = max(self.keep, key=layout.share)
+        stands = any(
+            one == main and support and SURFACES[int(np.argmax(support))] != "sky"
+            for one, support in self.standing
+        )
+        sigma = _DEFOCUS * max(layout.size_wh) * math.sqrt(layout.share(main))
+        return lens.defocused(backdrop, sigma, main.box_xyxy[3] if stands else None)
 
     def _backdrop(self, canvas: Canvas, crop: Box) -> Rgb:
         size_wh = canvas.layout.size_wh
@@ -195,15 +210,15 @@ def plan_scene_swap(claims: Claims, layout: Layout, limits: Limits) -> Keeping |
 
 
 def _scrap(keep: Objects, photo: PhotoContext) -> Instance | None:
-    """The main thing, if what hid a part of it would go: a person behind a table is half a person."""
+    """The main thing, if what hid a part of it would go: behind a table or in water, a person is a half."""
     layout = photo.layout
     main = max(keep, key=layout.share)
     company = layout.union(one for one in keep if one == main or one in layout.touching(main))
     if wholeness(grown(company, 1)) < _MIN_WHOLE:
         return main
     support = dict(zip(SURFACES, photo.details.appearance(main).support, strict=False))
-    legless = main.name == "person" and main in standing(keep, layout) and support.get("table", 0) > 0.4
-    return main if legless else None
+    sunk = support.get("table", 0) + support.get("water", 0) * (len(keep) == 1) > 0.4
+    return main if main.name == "person" and main in standing(keep, layout) and sunk else None
 
 
 def _cannot_vet(claims: Claims, layout: Layout) -> str | None:

@@ -3,6 +3,11 @@
 from perturb.core.records import Box
 
 
+def viewing_scale(size_wh: tuple[int, int]) -> float:
+    """Viewers see a large photo scaled down, so blur is judged as at 640 px."""
+    return min(1.0, 640 / max(size_wh))
+
+
 def box_area(box: Box) -> float:
     return max(0.0, box[2] - box[0]) * max(0.0, box[3] - box[1])
 

@@ -6,9 +6,10 @@ import numpy as np
 from perturb.imaging.arrays import Floats, Mask, Rgb
 from perturb.imaging.measures import around
 from perturb.imaging.outlines import mask_box
-from perturb.imaging.shapes import grown, hull, joined_to
+from perturb.imaging.shapes import grown, hull, joined_to, share_covered
 
-_CONTACT, _UNDER, _AMBIENT = 0.55, 0.42, 0.2  # How much light each part of a drawn shadow takes.
+_CONTACT, _UNDER, _AMBIENT = 0.62, 0.48, 0.3  # How much light each part of a drawn shadow takes.
+_SOLID = 0.28  # More is taken under a body with no legs for the light to pass between.
 _SHADED = 0.74  # Of the lit surface's brightness.
 _MIN_SAMPLE = 50
 
@@ -29,10 +30,16 @@ def cast_shadow(canvas: Rgb, mask: Mask, *, lying: bool = False) -> None:
     contact = body * np.clip(1 - height / (0.8 if lying else 0.16), 0, 1)
     # The body, pressed flat on the ground, reaches past the feet as its shadow does.
     columns = body & (height < 0.4)
-    flat = columns.any(axis=0) & (np.abs(height - 0.04) < 0.045 * min(1.0, 1.3 * size / (bottom - top)))
+    flat = columns.any(axis=0) & (np.abs(height - 0.055) < 0.045 * min(1.0, 1.3 * size / (bottom - top)))
+    # Seen at an angle, a bus's far wheels are higher in the picture, and the ground is dark up to them.
+    base, deep = hull(columns), max(1, round(0.1 * size))
+    sill = base & ~np.pad(base, ((0, deep), (0, 0)))[deep:]
+    under = np.maximum(hull(low) | (flat & (not lying)), sill * np.clip((0.4 - height) / 0.15, 0, 1))
     light = 1 - _CONTACT * _soft(contact, 0.015 * size + 1, 0.014 * size + 0.6)
-    light *= 1 - _UNDER * _soft(hull(low) | (flat & (not lying)), 0.02 * size, 0.04 * size + 0.6)
-    light *= 1 - _AMBIENT * _soft(hull(low) | flat, 0.02 * size, 0.12 * size + 1)
+    light *= 1 - (_UNDER + _SOLID * share_covered(base, columns) ** 4 * (not lying)) * _soft(
+        under, 0.028 * size, 0.03 * size + 0.6
+    )
+    light *= 1 - _AMBIENT * _soft(np.maximum(under, flat), 0.04 * size, 0.12 * size + 1)
     canvas[window] = np.rint(canvas[window] * light[..., None])
 
 

@@ -26,7 +26,7 @@ from perturb.imaging.encode import encode_image, encode_mask
 from perturb.pipeline.components import Components
 from perturb.pipeline.perceive import perceive
 from perturb.pipeline.rows import Encoded, RowWriter
-from perturb.planning.balance import most_plausible, trimmed
+from perturb.planning.balance import is_outdone, most_plausible, trimmed
 from perturb.planning.masking import MaskedPlanner
 from perturb.planning.rows import PlannedRow
 from perturb.sources.images import load_photo
@@ -36,6 +36,7 @@ from perturb.vision.details import SeenDetails
 from perturb.vision.inpainters.remove import Filled, Inpainter, load_inpainter, remove
 
 _SECOND_TRIES = 20
+_OF_THE_FILL = (Reason.BAD_FILL, Reason.STILL_DETECTED)
 
 
 @dataclass
@@ -158,11 +159,11 @@ class PhotoBuilder(Components):
         if planned and self.planner.checked:
             inspector = Inspector(canvas, self.detector, plain_fill=plain)
         passed: dict[PlannedRow, Row] = {}
-        for edit, rows in by_edit.items():
-            with result.timing("paint"):
-                picture, encoded = edit.paint(canvas), None
-            with result.timing("check"):
-                checks = _checked(edit, picture, rows, inspector) if inspector else {row: [] for row in rows}
+        for edit in sorted(by_edit, key=lambda edit: _turn(by_edit[edit])):
+            ratio = self.recipe.variants.min_plausibility_ratio
+            if not (rows := [row for row in by_edit[edit] if _is_wanted(row, passed, ratio)]):
+                continue
+            (picture, checks), encoded = _painted(edit, rows, canvas, inspector, result), None
             for row, made in checks.items():
                 if made and not (last := made[-1]).passed:
                     result.rejects.append(
@@ -187,11 +188,40 @@ def _changes_an_answer(result: PhotoResult) -> bool:
     return any(row.expect is Expect.CHANGED for row in result.rows)
 
 
-def _checked(
-    edit: Edit, picture: Picture, rows: list[PlannedRow], inspector: Inspector
-) -> dict[PlannedRow, list[Check]]:
-    shared = _until_failure(edit.checks(picture, inspector))
-    return {row: _until_failure(shared, edit.kept_checks(picture, inspector, row.kept)) for row in rows}
+def _turn(rows: list[PlannedRow]) -> tuple[bool, float]:
+    """The best edits are painted first and controls last, so that what would be dropped is never painted."""
+    return all(is_control(row.split) for row in rows), -(rows[0].edit.plausibility or 0)
+
+
+def _is_wanted(row: PlannedRow, passed: Iterable[PlannedRow], ratio: float) -> bool:
+    """A poor row with a new answer may yet be needed to balance a probe."""
+    own = (one for one in passed if one.question.id == row.question.id)
+    if is_control(row.split):
+        return any(one.is_controlled_by(row) for one in own)
+    return row.label.expect is not Expect.SAME or not any(
+        is_outdone(row.edit.plausibility, one.edit.plausibility, ratio)
+        for one in own
+        if (one.split, one.label.expect) == (row.split, Expect.SAME)
+    )
+
+
+def _painted(
+    edit: Edit, rows: list[PlannedRow], canvas: Canvas, inspector: Inspector | None, result: PhotoResult
+) -> tuple[Picture, dict[PlannedRow, list[Check]]]:
+    """The picture and each row's checks. A fill that fails is made again, as often as the edit allows."""
+    with result.timing("paint"):
+        picture = edit.paint(canvas)
+    if inspector is None:
+        return picture, {row: [] for row in rows}
+    with result.timing("check"):
+        shared = _until_failure(edit.checks(picture, inspector))
+        if any(not one.passed and one.reason in _OF_THE_FILL for one in shared) and (
+            again := edit.refilled()
+        ):
+            return _painted(again, rows, canvas, inspector, result)
+        return picture, {
+            row: _until_failure(shared, edit.kept_checks(picture, inspector, row.kept)) for row in rows
+        }
 
 
 def _finish(
@@ -206,15 +236,15 @@ def _finish(
         with result.timing("encode"):
             return _encoded(image, None, recipe)
 
-    for rows in by_question.values():
-        kept = trimmed(rows, recipe.splits)
-        balanced, kept = kept, most_plausible(kept, recipe.splits, recipe.variants.min_plausibility_ratio)
+    balanced = [trimmed(rows, recipe.splits) for rows in by_question.values()]
+    best = most_plausible(balanced, recipe.splits, recipe.variants.min_plausibility_ratio)
+    for rows, even, kept in zip(by_question.values(), balanced, best, strict=True):
         if kept:
             result.rows += [
                 writer.original(kept[0], original()),
                 *(_linked(row, kept, passed) for row in kept),
             ]
-        dropped = (row for row in rows if row not in balanced and row.split in recipe.splits)
+        dropped = (row for row in rows if row not in even and row.split in recipe.splits)
         result.rejects += [_reject(row, writer.photo, Reason.UNBALANCED_PROBE) for row in dropped]
     if recipe.originals == "all":
         edited = {row.source_id for row in result.rows}

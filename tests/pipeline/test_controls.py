@@ -48,7 +48,7 @@ def test_scenes_of_another_resolution_get_another_control(toy_world, tmp_path):
     small = tmp_path / "scenes/cliff/cliff.png"
     Image.open(small).resize((120, 90)).save(small)
     subject = toys.photo(tmp_path, "subject", [DOG], [("What color is the dog?", "red")])
-    pairs = links(toy_world.build("gre", subject, probes=False).rows)
+    pairs = links(toy_world.build("gre", subject, probes=False, **toys.ALL_VARIANTS).rows)
     controls = {row.scene_class: control.id for control, row in pairs}
     assert controls["cliff"] != controls["beach"]
 

@@ -47,7 +47,7 @@ def test_every_split_is_filled_and_changes_only_what_its_mask_says(toy_world, su
 
 
 def test_labels_agree_with_what_the_pictures_show(toy_world, subject):
-    rows = toy_world.build("photos", subject).rows
+    rows = toy_world.build("photos", subject, **toys.ALL_VARIANTS).rows
     for row in rows:
         seen = classes_in(row)
         if row.question_type == "existence":
@@ -66,7 +66,8 @@ def test_a_herd_is_replaced_whole_and_named_in_the_plural(toy_world, tmp_path):
     herd = [("dog", (15 + 110 * n, 110, 85 + 110 * n, 170)) for n in range(3)]
     subject = toys.photo(tmp_path, "herd", herd, [("What animals are these?", "dogs")])
     toy_world.lenders += [toys.photo(tmp_path, one, [(one, (60, 50, 190, 150))]) for one in ("cat", "horse")]
-    rows = [r for r in toy_world.build("gre", subject, probes=False).rows if r.split is Split.EXTENSIBILITY]
+    built = toy_world.build("gre", subject, probes=False, **toys.ALL_VARIANTS)
+    rows = [row for row in built.rows if row.split is Split.EXTENSIBILITY]
     assert {row.answer for row in rows} == {"cats", "horses"}  # The bank has only two sheep.
     for row in rows:
         assert len({one["donor"]["id"] for one in json.loads(row.edit_params)["cast"]}) == 3

@@ -16,6 +16,7 @@ from perturb.edits.shared.plausibility import Flaws, best_first, blur
 from perturb.edits.shared.sites import is_held, sits_on
 from perturb.edits.shared.stand_ins import MIN_SUPPORT
 from perturb.imaging.arrays import Floats
+from perturb.imaging.boxes import viewing_scale
 from perturb.vision.layout import Layout
 from perturb.vision.scenery import LEVEL, SURFACES, Scenery, suitability
 
@@ -84,7 +85,7 @@ def standing(keep: Objects, layout: Layout) -> Iterator[Instance]:
 def _crops(scene: Scene, size_wh: tuple[int, int]) -> Iterator[Backdrop]:
     """The middle of the whole scene comes first. A small scene is not zoomed into."""
     widest = max(side / own for side, own in zip(size_wh, scene.size_wh, strict=True))
-    viewed = min(1.0, 640 / max(size_wh))
+    viewed = viewing_scale(size_wh)
     for zoom in (one for one in _ZOOMS if one == 1 or one * widest * viewed <= _MAX_ZOOMED_ENLARGEMENT):
         width, height = (side / own / widest / zoom for side, own in zip(size_wh, scene.size_wh, strict=True))
         lefts = dict.fromkeys(round(shift * (1 - width), 3) for shift in _SHIFTS[:3])
@@ -97,7 +98,7 @@ def _crops(scene: Scene, size_wh: tuple[int, int]) -> Iterator[Backdrop]:
 
 def _rated(backdrop: Backdrop, photo: PhotoContext) -> Backdrop:
     size_wh = photo.layout.size_wh
-    enlargement = backdrop.enlargement(size_wh) * min(1.0, 640 / max(size_wh))
+    enlargement = backdrop.enlargement(size_wh) * viewing_scale(size_wh)
     light = backdrop.scene.light.gap(photo.details.light)
     return replace(backdrop, flaws=Flaws(light=light, blur=0.6 * blur(enlargement), paste=1.0))
 

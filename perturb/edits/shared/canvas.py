@@ -25,6 +25,10 @@ Fill = Callable[[Rgb, Mask, Mask, Mask, PlainFill | None], Filled]
 
 Refine = Callable[[Rgb, list[Mask]], list[Mask]]
 
+FILL_ATTEMPTS = 3
+_WIDENING = 0.007  # Of the photo's long side, at each attempt.
+_LARGEST_SIGHTING = 0.1  # Of the photo. Without a larger one's box, little would be left to fill from.
+
 
 @dataclass(frozen=True)
 class Pasted:
@@ -66,9 +70,9 @@ class Canvas:
     def union(self, objects: Objects) -> Mask:
         return union(map(self.mask, objects), self.photo.shape)
 
-    def emptied(self, removed: Objects, plain: PlainFill | None = None) -> Filled:
-        """The photo without these objects."""
-        return self._emptied(removed, plain)
+    def emptied(self, removed: Objects, plain: PlainFill | None = None, attempt: int = 0) -> Filled:
+        """The photo without these objects. Each of the `FILL_ATTEMPTS` gives another fill."""
+        return self._emptied(removed, plain, attempt)
 
     def opacity(self, objects: Objects) -> Floats:
         """From their outlines as drawn, with a soft edge. `matte` follows the pixels."""
@@ -92,7 +96,7 @@ class Canvas:
         outline = union([*masks, *(self.mask(one) for one in objects if one not in drawn)], self.photo.shape)
         return matted(self.photo, _closed(outline) if len(objects) > 1 else outline)
 
-    def _empty(self, removed: Objects, plain: PlainFill | None) -> Filled:
+    def _empty(self, removed: Objects, plain: PlainFill | None, attempt: int) -> Filled:
         """Other objects are neither painted over nor cloned, except those that the removed ones rest on."""
         gone = self.union(removed)
         bystanders = [
@@ -103,7 +107,19 @@ class Canvas:
             and not any(self._rests_on(target, other) for target in removed)
         ]
         others = self.union(tuple(bystanders))
-        return self._fill(self.photo, gone, others & ~gone, others, plain)
+        if not attempt:
+            return self._fill(self.photo, gone, others & ~gone, others, plain)
+        # What spoils a fill is mostly a scrap beside the outline, or the clone of a thing with no outline.
+        wider = gone | (grown(gone, round(attempt * _WIDENING * max(gone.shape))) & ~others)
+        sighted = (Instance("", one.name, one.box_xyxy) for one in self.layout.all_unmasked)
+        small = tuple(one for one in sighted if self.layout.share(one) < _LARGEST_SIGHTING)
+        # Mirrored, any inpainter makes other choices.
+        flip = np.s_[:, ::-1] if attempt % 2 else np.s_[:, :]
+        hole, protect, avoid = (
+            one[flip].copy() for one in (wider, others & ~gone, others | self.union(small))
+        )
+        filled = self._fill(self.photo[flip].copy(), hole, protect, avoid, plain)
+        return Filled(filled.image[flip].copy(), filled.hole[flip].copy())
 
     def _rests_on(self, target: Instance, other: Instance) -> bool:
         if other.name == target.name or not intersection(target.box_xyxy, other.box_xyxy):

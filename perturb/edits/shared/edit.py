@@ -107,6 +107,10 @@ class Edit(ABC):
         """Cheapest first: they are read until one fails."""
         return ()
 
+    def refilled(self) -> "Edit | None":
+        """The same edit with another fill, to paint where this one's fails its checks."""
+        return None
+
     def kept_checks(self, picture: Picture, inspector: Inspector, kept: Objects) -> Iterable[Check]:
         """The checks of the objects that one row's label needs."""
         return inspector.intact(kept, picture)

@@ -59,13 +59,15 @@ class Inspector:
         class_stays: bool = False,
         covered: Picture | None = None,
         traces: Objects = (),
+        attempt: int = 0,
     ) -> Iterator[Check]:
         """The fill is not blank, holds no new object, and has neither a part nor the shape of the targets.
 
         If their class is put back, no label says that it is gone, so one seen apart from them does no harm.
         `covered` is the picture in which something is pasted over the fill.
         """
-        emptied, plainly = self.canvas.emptied((*site.removed, *traces), plain), plain or self._plain_fill
+        emptied = self.canvas.emptied((*site.removed, *traces), plain, attempt)
+        plainly = plain or self._plain_fill
         blank = not plainly and is_blank(emptied.image, emptied.hole)
         yield Check("fill_blank", float(blank), not blank, Reason.BAD_FILL)
         if not decoy:
@@ -73,7 +75,12 @@ class Inspector:
                 share_unchanged(self.canvas.photo, emptied.image, self.canvas.mask(t)) for t in site.targets
             )
             yield Check("fill_unchanged", same, same < 0.6, Reason.BAD_FILL)
-        around = self._seen(site, traces, plain)
+        if not (plainly or covered):
+            outline = max(
+                outline_kept(emptied.image, self.canvas.mask(t), emptied.hole) for t in site.targets
+            )
+            yield Check("fill_outline", outline, outline <= _MAX_OUTLINE, Reason.BAD_FILL)
+        around = self._seen(site, traces, plain, attempt)
         if not decoy:
             seen = [one for one in around if self._is_leftover(one, site)]
             if class_stays:
@@ -87,11 +94,6 @@ class Inspector:
         )
         score = max((one.score for one in around if self._is_new(one, bare, site)), default=0.0)
         yield Check("new_object_score", score, score < self.thresholds.likely, Reason.BAD_FILL)
-        if not (plainly or covered):
-            outline = max(
-                outline_kept(emptied.image, self.canvas.mask(t), emptied.hole) for t in site.targets
-            )
-            yield Check("fill_outline", outline, outline <= _MAX_OUTLINE, Reason.BAD_FILL)
 
     def pasted(self, picture: Picture) -> Iterator[Check]:
         """What was pasted is large enough, stands out, and is recognised where it is."""
@@ -105,8 +107,11 @@ class Inspector:
         needed = self.thresholds.pasted if area >= _SMALL_AREA else self.thresholds.donor
         yield Check("pasted_score", score, score >= needed, Reason.NOT_VISIBLE)
 
-    def _look_around(self, site: Site, traces: Objects, plain: PlainFill | None) -> list[Detection]:
-        image, lexicon = self.canvas.emptied((*site.removed, *traces), plain).image, self._layout.lexicon
+    def _look_around(
+        self, site: Site, traces: Objects, plain: PlainFill | None, attempt: int
+    ) -> list[Detection]:
+        image = self.canvas.emptied((*site.removed, *traces), plain, attempt).image
+        lexicon = self._layout.lexicon
         names = sorted({*lexicon.detected, *(one.name for one in site.targets)} - {DECOY})
         return [
             found for one in site.targets for found in close_up(self._detector, image, one.box_xyxy, names)
@@ -133,6 +138,14 @@ class Inspector:
             and not any(
                 iou(found.box_xyxy, i.box_xyxy) > 0.5 for i in self._layout.instances if i not in site.removed
             )
+            and not self._was_there(found, site)
+        )
+
+    def _was_there(self, found: Detection, site: Site) -> bool:
+        """The detector saw the same thing in the same place before the edit, and it is no removed one."""
+        return all(iou(found.box_xyxy, one.box_xyxy) < 0.5 for one in site.removed) and any(
+            one.name == found.name and iou(one.box_xyxy, found.box_xyxy) > 0.5
+            for one in self._layout.all_unmasked
         )
 
     def _score_out_of_context(self, keep: Objects, instance: Instance) -> float:

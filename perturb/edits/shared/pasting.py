@@ -14,10 +14,11 @@ from perturb.imaging.arrays import Mask, Rgb, Rgba
 from perturb.imaging.boxes import padded
 from perturb.imaging.matte import sprite_of
 from perturb.imaging.shadows import cast_shadow
-from perturb.vision.scenery import SURFACES
+from perturb.vision.scenery import LEVEL, SURFACES
 
 _BOUNCE = 0.09
 _TRUE_COLOURS = 0.3  # Of the relighting, where the answer hangs on a colour.
+_SOME_GROUND = 0.25
 _LYING = 1.25  # On a table, a thing under this height for its width lies flat.
 
 
@@ -58,7 +59,8 @@ def sprite_for(source: Cutout | Instance, placing: Placing, canvas: Canvas) -> R
 def shade_under(image: Rgb, mask: Mask, support: Sequence[float], hidden_by: Mask | None = None) -> None:
     """Draw the shadow of an object on this `support`, in place. In the air or on a wall it has none."""
     surface = SURFACES[int(np.argmax(support))] if support else "ground"
-    if surface in ("sky", "upright") or not mask.any():
+    aloft = surface in ("sky", "upright") and sum(support[at] for at in LEVEL) < _SOME_GROUND
+    if aloft or not mask.any():
         return
     before = image.copy()
     _, _, width, height = cv2.boundingRect(mask.astype(np.uint8))

@@ -9,7 +9,7 @@ from perturb.banks.bank import Bank, Cutout, Scene
 from perturb.core.hashing import draw
 from perturb.core.settings import Variants
 from perturb.edits.shared.sites import Site
-from perturb.imaging.boxes import box_area, stand_in
+from perturb.imaging.boxes import box_area, stand_in, viewing_scale
 from perturb.store.folder import Folder
 
 _MIN_FIT = 0.45  # The donor's box as a share of the old object's.
@@ -107,8 +107,7 @@ class Picker:
             return True
         for target in site.targets:
             box = stand_in(target.box_xyxy, donor.size_wh, self.size_wh)
-            # Viewers see a large photo scaled down, so enlargement is judged at 640 px.
-            enlargement = (box[2] - box[0]) / donor.size_wh[0] * min(1.0, 640 / max(self.size_wh))
+            enlargement = (box[2] - box[0]) / donor.size_wh[0] * viewing_scale(self.size_wh)
             if box_area(box) < _MIN_FIT * box_area(target.box_xyxy) or enlargement > _MAX_ENLARGEMENT:
                 return False
         return self.greyscale or not donor.greyscale

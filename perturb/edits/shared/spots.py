@@ -13,7 +13,7 @@ from perturb.edits.shared.edit import PhotoContext
 from perturb.edits.shared.plausibility import Flaws, blur, unlikeness
 from perturb.edits.shared.stand_ins import metres_a_pixel, support_for
 from perturb.imaging.arrays import Floats
-from perturb.imaging.boxes import box_area
+from perturb.imaging.boxes import box_area, viewing_scale
 from perturb.vision.scenery import SURFACES, Scenery, suitability
 
 AREAS = (0.017, 0.22)  # Of the new object's box, as a share of the photo.
@@ -145,6 +145,6 @@ def flaws_at(source: Cutout | Instance, box: Box, photo: PhotoContext, spots: Sp
         viewpoint=unlikeness(own.footing, place.footing),
         size=spots.size_error(source, box) if spots else 0.0,
         light=source.light.gap(photo.details.light),
-        blur=blur((box[2] - box[0]) / source.size_wh[0] * min(1.0, 640 / max(layout.size_wh))),
+        blur=blur((box[2] - box[0]) / source.size_wh[0] * viewing_scale(layout.size_wh)),
         **flaws,
     )

@@ -11,17 +11,19 @@ from perturb.banks.bank import Cutout
 from perturb.core.records import Box, Instance
 from perturb.edits.shared.edit import PhotoContext
 from perturb.edits.shared.plausibility import Flaws, best_first, blur, unlikeness
-from perturb.edits.shared.sites import Site
-from perturb.imaging.boxes import box_area, stand_in
+from perturb.edits.shared.sites import Site, is_held
+from perturb.imaging.boxes import box_area, stand_in, viewing_scale
 from perturb.imaging.shapes import cut_by_frame
 from perturb.language.lexicon import Lexicon
 from perturb.vision.appearance import SHAPE_SIDE, Appearance
-from perturb.vision.scenery import SURFACES, TRAITS, suitability
+from perturb.vision.scenery import LEVEL, SUITS, SURFACES, TRAITS, suitability
 
 MIN_SUPPORT = 0.3
 _MOST_COMPARED = 16  # Of a class. The seed draws them, so photos do not all take the same donor.
 _GROWTH = (0.8, 1.2)  # A smaller donor bares the fill, and a larger one hides the neighbours.
 _MAX_SIZE_ERROR = 1.8  # In doublings.
+# A thing of quite another sort is less expected there, and a wrong size is noticed sooner.
+_STRANGER, _STRANGER_SIZE_ERROR = 0.2, 0.8
 _GLARING_FILL = 0.06  # Of the photo.
 
 
@@ -39,6 +41,10 @@ Cast = tuple[StandIn, ...]
 
 def casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> list[Cast]:
     """The best few of one class. The largest target has the first choice."""
+    return photo.once((casts, site, name, colours), lambda: _casts(site, name, photo, colours))
+
+
+def _casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str]) -> list[Cast]:
     donors, order = (
         photo.picker.all_donors(site, name, colours)[:_MOST_COMPARED],
         sorted(site.targets, key=photo.layout.share)[::-1],
@@ -85,6 +91,16 @@ def can_mirror(name: str, lexicon: Lexicon) -> bool:
     return lexicon.is_a(name, "animal", "fruit", "vegetable", "bike", "seat")
 
 
+def stands_free(target: Instance, photo: PhotoContext) -> bool:
+    """It rests on something level and nobody is using it, so a thing of another sort could be there."""
+    layout, support = photo.layout, photo.details.appearance(target).support
+    used = (*layout.lexicon.entries.carried, *layout.lexicon.entries.ridden, "equipment")
+    in_use = is_held(target, layout) or (
+        layout.lexicon.is_a(target.name, *used) and layout.matching("person")
+    )
+    return bool(support) and int(np.argmax(support)) in LEVEL and not in_use
+
+
 def metres_a_pixel(name: str, size_wh: tuple[float, float], lexicon: Lexicon) -> float | None:
     """Of an object this large in a picture, where the lexicon has its class's usual size."""
     for surface, sizes in lexicon.entries.surfaces.items():
@@ -108,18 +124,19 @@ def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn |
         return None
     true_growth = _true_growth(donor, target, old, photo)
     growth = min(max(true_growth, _GROWTH[0]), _GROWTH[1])
-    if (size := abs(math.log2(true_growth / growth))) > _MAX_SIZE_ERROR:
+    size = abs(math.log2(true_growth / growth))
+    stranger = donor.name != target.name and donor.name not in layout.lexicon.swaps_for(target.name)
+    if size > (_STRANGER_SIZE_ERROR if stranger else _MAX_SIZE_ERROR):
         return None
     x0, y0, x1, y1 = target.box_xyxy
     spread = (growth - 1) * (x1 - x0) / 2
     box = stand_in((x0 - spread, y1 - growth * (y1 - y0), x1 + spread, y1), donor.size_wh, layout.size_wh)
-    viewed = min(1.0, 640 / max(layout.size_wh))  # Viewers see a large photo scaled down.
     flaws = Flaws(
-        support=1 - support,
-        setting=unlikeness(new.setting, old.setting),
+        support=1 - support * _at_home(donor.name, target.name, old, layout.lexicon),
+        setting=unlikeness(new.setting, old.setting) + _STRANGER * stranger,
         size=size,
         light=donor.light.gap(photo.details.light),
-        blur=blur(viewed * (box[2] - box[0]) / donor.size_wh[0]),
+        blur=blur(viewing_scale(layout.size_wh) * (box[2] - box[0]) / donor.size_wh[0]),
         scraps=new.crowding + cut_by_frame(layout.mask(target)) / 2,
         paste=math.sqrt(box_area(box) / math.prod(layout.size_wh)),
     )
@@ -133,6 +150,17 @@ def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn |
 
     ways = (False, True) if can_mirror(donor.name, layout.lexicon) else (False,)
     return best_first(map(turned, ways), lambda one: one.flaws)[0]
+
+
+def _at_home(name: str, old: str, place: Appearance, lexicon: Lexicon) -> float:
+    """From 0 to 1, how much of what is under the old object is a surface that the class is listed on."""
+    homes = [
+        surface in lexicon.entries.surfaces and name in lexicon.entries.surfaces[surface]
+        for surface in SURFACES
+    ]
+    if name == old or not (place.support and any(homes)) or name in lexicon.entries.anywhere:
+        return 1.0
+    return float(np.clip(1.3 * np.dot(SUITS[homes].max(axis=0), place.support), 0, 1))
 
 
 def _true_growth(donor: Cutout, target: Instance, old: Appearance, photo: PhotoContext) -> float:

@@ -18,6 +18,7 @@ _SEED = 0
 
 class PatchMatch(Inpainter):
     seconds_a_hole = 1.0
+    needs_texture = True
 
     @classmethod
     def check(cls, settings: InpainterSettings) -> None:

@@ -12,6 +12,7 @@ from perturb.core.errors import InputError
 from perturb.core.registry import INPAINTERS
 from perturb.core.settings import Compute, InpainterSettings
 from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.texture import textured
 from perturb.vision.weights import made_once
 
 Window = tuple[slice, slice]
@@ -27,6 +28,7 @@ class Inpainter(ABC):
     """Fills holes. `seconds_a_hole` is its rough cost on one CPU core, for a dry run."""
 
     seconds_a_hole = 0.1
+    needs_texture = False  # Its fills come out smoother than the photo.
 
     def __init__(self, settings: InpainterSettings | None = None, compute: Compute | None = None) -> None:  # noqa: B027
         """Load the model, if there is one."""
@@ -91,6 +93,10 @@ def remove(
         window = _window(part, ~hole & ~avoid, settings.context, _MIN_CONTEXT * unit)
         fill = _fill_shrunk(image[window], hole[window], avoid[window], inpainter, settings.max_side)
         inside = part[window]
+        if getattr(inpainter, "needs_texture", False):
+            fill = textured(
+                np.where(hole[window][..., None], fill, image[window]), hole[window], avoid[window]
+            )
         opacity = _opacity(distance[window][inside], radius)[:, None]
         result[window][inside] = np.rint(opacity * fill[inside] + (1 - opacity) * image[window][inside])
     return Filled(result, hole)

@@ -11,6 +11,7 @@ from perturb.core.errors import BadPhotoError
 from perturb.core.rejects import Reason
 from perturb.imaging.shapes import grown, share_covered
 from perturb.pipeline.components import Components
+from perturb.planning.balance import is_outdone
 from perturb.vision.inpainters.remove import Filled, remove
 from perturb.vision.scenery import SURFACES, TRAITS, Scenery
 from tests import toys
@@ -68,7 +69,7 @@ def test_the_donor_in_the_photos_own_light_ranks_first_and_a_far_poorer_one_is_d
     image[image.min(axis=2) > 30] = (120, 70, 31)
     Image.fromarray(image).save(dim)
     photo = toys.photo(tmp_path, "park", [DOG], [("Is there a dog?", "yes")])
-    best, other = rows_of(world, photo, "generalizability", **{"variants.min_plausibility_ratio": 0})
+    best, other = rows_of(world, photo, "generalizability", **toys.ALL_VARIANTS)
     assert best.donor_id == "lender-dog-1/0" and 1 > best.plausibility > other.plausibility > 0
     (kept,) = rows_of(world, photo, "generalizability", **{"variants.min_plausibility_ratio": 1})
     assert kept.id == best.id
@@ -88,7 +89,7 @@ def test_a_scene_is_chosen_and_cropped_so_that_the_kept_thing_stands_on_ground(w
     for name, regions in {"beach": {"water": np.s_[:]}, "cliff": {"sky": np.s_[:, 190:]}}.items():
         with_surfaces(toys.photo(tmp_path / "scenes" / name, name, []), **regions)
     photo = toys.photo(tmp_path, "park", [DOG], [("What color is the dog?", "green")])
-    rows = {row.scene_class: row for row in rows_of(world, photo, "robustness")}
+    rows = {row.scene_class: row for row in rows_of(world, photo, "robustness", **toys.ALL_VARIANTS)}
     assert "beach" not in rows
     red, _, blue = toys.pixels(rows["cliff"].image)[205, 215].astype(int)
     assert red > blue
@@ -125,14 +126,15 @@ def test_a_decoy_stays_off_a_table(world, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("colour", "inset", "check"),
-    [((200, 0, 200), -12, "new_object_score"), ((250, 250, 250), 1, "fill_outline")],
+    [((200, 0, 200), -16, "new_object_score"), ((250, 250, 250), 1, "fill_outline")],
 )
 def test_a_fill_with_a_new_cat_or_the_old_shape_is_refused(
     world, tmp_path, monkeypatch, colour, inset, check
 ):
     def careless(image, mask, *arguments, **options):
         filled = remove(image, mask, *arguments, **options)
-        filled.image[grown(filled.hole, inset) & filled.hole] = colour
+        # The cat is set off to one side, so that it does not follow the old outline.
+        filled.image[np.roll(grown(filled.hole, inset), min(0, inset), axis=1) & filled.hole] = colour
         filled.image[::2][filled.hole[::2]] //= np.uint8(1 + (inset > 0))  # A curtain has folds.
         return Filled(filled.image, filled.hole)
 
@@ -152,3 +154,39 @@ def test_an_inpainter_that_gives_up_rejects_the_photo(world, tmp_path, monkeypat
     monkeypatch.setattr("perturb.pipeline.photo.remove", black)
     result = builder(toys.photo(tmp_path, "park", [DOG], [("Is there a dog?", "yes")]))
     assert not result.rows and [one.reason for one in result.rejects] == [Reason.BAD_PHOTO]
+
+
+def test_a_fill_that_fails_is_made_again_wider_and_not_for_ever(world, tmp_path, monkeypatch):
+    holes, failures = [], 1
+
+    def unlucky(image, mask, *arguments, **options):
+        filled = remove(image, mask, *arguments, **options)
+        holes.append(int(filled.hole.sum()))
+        return Filled(image * ~filled.hole[..., None], filled.hole) if len(holes) <= failures else filled
+
+    monkeypatch.setattr("perturb.pipeline.photo.remove", unlucky)
+    photo = toys.photo(tmp_path, "park", [DOG], [("Is there a dog?", "yes")])
+    builder = world.builder("removal", probes=False, controls=False, splits=["foreground_removal"])
+    holes.clear()
+    (_, row) = builder(photo).rows
+    assert len(holes) == 2 and holes[0] < holes[1] == (toys.pixels(row.mask) > 0).sum()
+    assert not (toys.pixels(row.image).min(axis=2) < 30).any()
+    holes, failures = [], 99
+    result = builder(photo)
+    assert len(holes) == 3 and not result.rows and {one.reason for one in result.rejects} == {Reason.BAD_FILL}
+
+
+@pytest.mark.parametrize(
+    ("own", "best", "ratio", "outdone"),
+    [
+        (0.8, 0.9, 0.75, True),  # Odds of 4 against 9.
+        (0.5, 0.55, 0.75, False),
+        (0.96, 0.999, 0.75, False),
+        (0.19, 0.2, 0.75, True),
+        (0.2, 0.2, 0.75, False),
+        (0.01, 0.2, 0, False),
+        (None, 0.9, 0.75, False),
+    ],
+)
+def test_a_variant_is_dropped_by_its_odds_and_of_poor_ones_only_the_best_stays(own, best, ratio, outdone):
+    assert is_outdone(own, best, ratio) == outdone

@@ -24,12 +24,14 @@ FROM python:3.11-slim-bookworm
 RUN useradd --create-home --uid 1000 perturb && install -d -o perturb /data /home/perturb/.cache
 COPY --from=build /opt/perturb /opt/perturb
 COPY flows/prefect.yaml /etc/perturb/prefect.yaml
+# The image has no C compiler, so torch must not compile kernels of its own.
 ENV PATH=/opt/perturb/bin:$PATH \
     DO_NOT_TRACK=1 \
     HF_HUB_DISABLE_TELEMETRY=1 \
     PREFECT_SERVER_ANALYTICS_ENABLED=false \
     PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY=false \
-    RAY_USAGE_STATS_ENABLED=0
+    RAY_USAGE_STATS_ENABLED=0 \
+    TORCH_DISABLE_NATIVE_JIT=1
 USER 1000
 WORKDIR /data
 ENTRYPOINT ["perturb"]

@@ -1,9 +1,12 @@
 """Where, in what precision and how quietly the models run."""
 
 import logging
+import multiprocessing
 import os
 import sys
 import warnings
+from functools import cache
+from pathlib import Path
 
 import cv2
 import torch
@@ -11,6 +14,7 @@ import torch
 from perturb.core.errors import InputError
 from perturb.core.settings import Precision
 
+NVIDIA_DRIVER = Path("/dev/nvidiactl")
 _NOISY_LIBRARIES = ("huggingface_hub", "transformers", "diffusers")
 
 
@@ -18,6 +22,8 @@ def resolve_device(name: str) -> torch.device:
     """`auto` is CUDA, else MPS, else the CPU. A named device must be present."""
     present = _present_devices()
     if name == "auto":
+        if present[0] == "cpu" and NVIDIA_DRIVER.exists():
+            _tell_of_idle_gpu()
         return torch.device(present[0])
     if name not in present:
         raise InputError(f"There is no device {name!r} here. Set the device to auto or {', '.join(present)}.")
@@ -52,6 +58,19 @@ def quiet_libraries() -> None:
     for library in _NOISY_LIBRARIES:
         logging.getLogger(library).setLevel(logging.ERROR)
         warnings.filterwarnings("ignore", module=library)
+
+
+@cache
+def _tell_of_idle_gpu() -> None:
+    """Once a run. An empty CUDA_VISIBLE_DEVICES hides the GPU on purpose."""
+    if multiprocessing.parent_process() or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return
+    cause = (
+        f"torch needs a driver for CUDA {torch.version.cuda}. Update the driver, or install another torch"
+        if torch.version.cuda
+        else "this torch was built without CUDA. Install one with it"
+    )
+    print(f"Note: There is an NVIDIA GPU, but the CPU is used, since {cause}.", file=sys.stderr)
 
 
 def _present_devices() -> list[str]:

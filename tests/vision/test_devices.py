@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from perturb.core.errors import InputError
+from perturb.vision import devices
 from perturb.vision.devices import resolve_device, resolve_dtype, use_threads
 
 
@@ -60,3 +61,14 @@ print(constants.HF_HUB_DISABLE_TELEMETRY, utils.are_progress_bars_disabled())
     for _ in ("may download", "is cached"):
         run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert (run.stdout, run.stderr) == ("True False\n", "")
+
+
+@pytest.mark.parametrize(("visible", "told"), [("0", 1), ("", 0)])
+def test_a_gpu_that_torch_cannot_use_is_mentioned_once(monkeypatch, tmp_path, capsys, visible, told):
+    pretend(monkeypatch, gpus=0, mps=False)
+    monkeypatch.setattr(devices, "NVIDIA_DRIVER", tmp_path)
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    devices._tell_of_idle_gpu.cache_clear()
+    assert resolve_device("auto") == resolve_device("auto") == torch.device("cpu")
+    assert capsys.readouterr().err.count("driver for CUDA 13.0") == told

@@ -103,6 +103,10 @@ class Machine(Task):
             **generator_vocabulary(_lessons(examples)),
         }
 
+    @property
+    def other_features(self) -> Sequence[Features]:
+        return (self.grid,)
+
     def initialise(self, examples: Sequence[Annotated]) -> None:
         self.perceive.standardise.fit(self.features, [example.image for example in examples])
         self.perceive.count_relations(example.graph for example in examples)

@@ -18,6 +18,7 @@ from perturb.core.errors import InputError, RunError
 from perturb.core.hashing import digest
 from perturb.store.folder import Folder
 from perturb.store.parquet import parquet_bytes
+from perturb.vision.devices import resolve_device
 from vqa_models.training.settings import MachineSettings, TrainingSettings
 from vqa_models.training.state import STATE_FILE, Progress, Weights, load_state, save_state, weights_of
 from vqa_models.training.task import Batch, Task
@@ -28,8 +29,10 @@ Meter = Callable[[str, int, int], AbstractContextManager[Callable[[int], None]]]
 
 
 def start_accelerator(machine: MachineSettings, *, idle_parameters: bool) -> Accelerator:
-    on_gpu = machine.device == "auto" and torch.cuda.is_available()
-    automatic = ("bf16" if torch.cuda.is_bf16_supported() else "fp16") if on_gpu else "no"
+    on_gpu = machine.device == "auto" and resolve_device("auto").type == "cuda"
+    automatic = (
+        ("bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16") if on_gpu else "no"
+    )
     precision = {"auto": automatic, "float32": "no", "float16": "fp16", "bfloat16": "bf16"}[machine.precision]
     if precision == "fp16" and not on_gpu:
         raise InputError("float16 training needs a GPU. Set machine.precision to bfloat16 or float32.")

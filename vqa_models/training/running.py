@@ -111,6 +111,9 @@ def train(
     vocabulary = kind.vocabulary_of(config, examples)
     seed_torch(config.training.seed, "weights")
     task = kind(config, vocabulary, features)
+    for more in task.other_features:  # A loader is a forked process, which cannot use CUDA.
+        with bar("More features", len(pictures), 0, "pictures") as advance:
+            more.prepare(pictures[start:] + pictures[:start], advance)
     task.initialise(examples)
     with accelerator.main_process_first():
         if accelerator.is_main_process:

@@ -60,6 +60,11 @@ class Task(nn.Module, ABC):
         """Digests of whatever it learns from besides the photos, so that a run resumes on the same."""
         return ()
 
+    @property
+    def other_features(self) -> Sequence[Features]:
+        """What `collate` reads besides `features`."""
+        return ()
+
     def initialise(self, examples: Sequence[Any]) -> None:
         """Set weights and buffers from the training examples or from files, before the first step."""
 

@@ -13,7 +13,7 @@ from perturb.evaluation.progress import evaluate_with_progress
 from perturb.evaluation.specs import default_name
 from perturb.metrics import measures
 from perturb.metrics.breakdown import GroupScore
-from perturb.metrics.grading import Graded
+from perturb.metrics.graded import Graded
 from perturb.metrics.runs import GradedModel, models_of
 from perturb.metrics.score import RANDOMISED, Score, rate
 from perturb.store.dataset import Dataset

@@ -1,5 +1,6 @@
 """LaMa (Suvorov et al., 2022), from a TorchScript or ONNX file."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -116,6 +117,11 @@ def _load_onnx(path: Path, device: torch.device, threads: int) -> tuple[Network,
     if device.type == "cuda" and "CUDAExecutionProvider" in onnxruntime.get_available_providers():
         providers.insert(0, ("CUDAExecutionProvider", {"device_id": device.index or 0}))
     session = onnxruntime.InferenceSession(path, options, providers=providers)
+    if device.type == "cuda" and "CUDAExecutionProvider" not in session.get_providers():
+        print(
+            f"Note: {path} runs on the CPU. For the GPU, install onnxruntime-gpu in place of onnxruntime.",
+            file=sys.stderr,
+        )
     image_input, hole_input = sorted(session.get_inputs(), key=lambda given: given.shape[1] == 1)
     height, width = image_input.shape[2:]
 

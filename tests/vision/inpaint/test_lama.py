@@ -7,6 +7,7 @@ from skimage import data
 
 from perturb.core.errors import InputError
 from perturb.core.settings import Compute, InpainterSettings
+from perturb.vision.inpainters.lama import _load_onnx
 from perturb.vision.inpainters.remove import load_inpainter
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -67,3 +68,10 @@ def test_a_file_that_is_no_export_gets_one_message(tmp_path, name):
     torch.save({"state_dict": {}}, tmp_path / name)
     with pytest.raises(InputError, match=f"{name}: not a LaMa model"):
         load(tmp_path / name)
+
+
+def test_an_onnx_model_that_cannot_use_the_gpu_says_so(tmp_path, capsys):
+    export(tmp_path / "lama.onnx", 1, False)
+    for device in ("cpu", "cuda"):
+        _load_onnx(tmp_path / "lama.onnx", torch.device(device), 1)
+        assert ("onnxruntime-gpu" in capsys.readouterr().err) == (device == "cuda")

@@ -1,6 +1,7 @@
 """The machine on a small synthetic world: trained, asked, ablated, and writing a build's programs."""
 
 import json
+import os
 from dataclasses import replace
 
 import pytest
@@ -31,6 +32,7 @@ from vqa_models.grm.executor import run_one_hot, value_at
 from vqa_models.grm.failures import first_wrong_step
 from vqa_models.grm.replies import neural_reply
 from vqa_models.grm.true_graphs import TrueGraphs
+from vqa_models.training.features import Features
 
 TINY = {"vision.backbone": "pixels", "vision.size": 32, "vision.detector": "synthetic", "hidden": 16}
 TINY |= {"machine.threads": 1, "training.batch_size": 2, "training.learning_rate": 0.02}
@@ -194,3 +196,16 @@ def test_it_answers_about_a_real_photo_without_training(samples):
     (reply,) = load_model("grm:open").answer([request])
     assert reply.text
     assert reply.trace["steps"][0]["boxes"]
+
+
+def test_no_loader_runs_the_backbone_which_may_be_on_a_gpu(photos, tmp_path, monkeypatch):
+    look, own = Features._look, os.getpid()
+
+    def only_here(*arguments):
+        assert os.getpid() == own
+        return look(*arguments)
+
+    monkeypatch.setattr(Features, "_look", only_here)
+    settings = TINY | {"machine.loaders": 1, "machine.cache": str(tmp_path / "cold"), "training.epochs": 1}
+    trained = train("grm", tmp_path / "grm", photos[:6], preset="small", settings=settings, quiet=True)
+    assert Folder(trained.folder).exists("model.safetensors")

@@ -1,12 +1,16 @@
-"""The size and cost of a report on a synthetic dataset: python benchmarks/report_size.py DIR [ROWS].
+"""The cost of `score`, `compare` and `report` on a synthetic dataset with two scripted models.
+
+python -m benchmarks.report_size DIR [ROWS]
 
 Every row holds the same photo under a hash of its own, so the files stay small and the page shares nothing.
 """
 
 import io
-import resource
+import os
+import subprocess
 import sys
-import time
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +19,6 @@ import pyarrow.parquet as pq
 import skimage.data
 from PIL import Image
 
-import perturb
 from perturb.core.hashing import sha256
 from perturb.core.splits import GRE_SPLITS, Split
 from perturb.store.counts import Counts
@@ -27,6 +30,7 @@ from perturb.store.shards import ROW_GROUP_ROWS
 SPLITS = (Split.ORIGINAL, *GRE_SPLITS)
 FILE_ROWS = 2500
 QUESTIONS_A_PHOTO = 6
+MODELS = {"better": 0.8, "worse": 0.7}
 
 
 def repeated(content: bytes) -> pa.Array:
@@ -36,10 +40,12 @@ def repeated(content: bytes) -> pa.Array:
 
 def write_dataset(folder: Folder, rows: int) -> None:
     Image.fromarray(skimage.data.coffee()).save(photo := io.BytesIO(), "JPEG", quality=80)
-    answers, random, parts = Predictions(folder, "scripted"), np.random.default_rng(0), []
-    answers.start(Run(model={}, prompt="{question}"))
+    random, parts = np.random.default_rng(0), []
+    models = {Predictions(folder, name): right for name, right in MODELS.items()}
+    for answers, right in models.items():
+        answers.start(Run(model={"right": right}, prompt="{question}"))
     for start in range(0, rows // len(SPLITS), FILE_ROWS):
-        numbers, said = range(start, start + FILE_ROWS), []
+        numbers, said = range(start, start + FILE_ROWS), defaultdict(list)
         for split in SPLITS:
             ids = [sha256(f"{split}{number}".encode()) for number in numbers]
             same = {
@@ -51,6 +57,7 @@ def write_dataset(folder: Folder, rows: int) -> None:
             same |= {"answer": "coffee", "source_answer": "coffee"}
             columns = {name: [value] * FILE_ROWS for name, value in same.items()} | {
                 "id": ids,
+                "edited_area": [0.1] * FILE_ROWS,
                 "image_sha256": ids,
                 "source_id": list(map(str, numbers)),
                 "image_id": [str(number // QUESTIONS_A_PHOTO) for number in numbers],
@@ -64,20 +71,32 @@ def write_dataset(folder: Folder, rows: int) -> None:
             parts.append(
                 Part(path=path, split=split, rows=FILE_ROWS, size=len(content), sha256=sha256(content))
             )
-            for id_, raw in zip(ids, random.choice(["coffee", "tea"], FILE_ROWS, p=[0.8, 0.2]), strict=True):
-                said.append(Prediction(id=id_, image_sha256=id_, raw=str(raw), prediction=str(raw)))
-        answers.append(said)
+            for answers, right in models.items():
+                raws = random.choice(["coffee", "tea"], FILE_ROWS, p=[right, 1 - right]).tolist()
+                said[answers] += (
+                    Prediction(id=id_, image_sha256=id_, raw=raw, prediction=raw)
+                    for id_, raw in zip(ids, raws, strict=True)
+                )
+        for answers, own in said.items():
+            answers.append(own)
     questions = len(parts) // len(SPLITS) * FILE_ROWS
     counts = Counts(questions=questions, rows={str(split): {"asked": questions} for split in SPLITS})
     manifest = Manifest(created="", counts=counts, seconds={}, files=parts, shards=[])
     folder.write(MANIFEST, manifest.model_dump_json().encode())
 
 
+def costs(folder: Path) -> Iterator[tuple[str, float, int]]:
+    """Each command's name, CPU seconds and peak resident bytes, in a process of its own."""
+    for name, *arguments in (["score"], ["compare", *MODELS], ["report"]):
+        command = [Path(sys.executable).with_name("perturb"), name, folder, *arguments]
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        if status:
+            raise RuntimeError(f"perturb {name} failed")
+        yield name, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+
+
 if __name__ == "__main__":
     write_dataset(Folder(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1_000_000)
-    before = time.process_time()
-    page = Path(perturb.report(sys.argv[1]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(
-        f"{page.stat().st_size / 1e6:.1f} MB, {time.process_time() - before:.0f} CPU s, peak {peak:.1f} GiB"
-    )
+    for name, seconds, peak in costs(Path(sys.argv[1])):
+        print(f"{name}: {seconds:.0f} CPU s, peak {peak / 1e9:.2f} GB", flush=True)
+    print(f"page: {Path(sys.argv[1], 'report/index.html').stat().st_size / 1e6:.1f} MB")

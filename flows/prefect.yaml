@@ -14,9 +14,6 @@ deployments:
     entrypoint: perturb_flows.scheduled.scheduled_run
     work_pool:
       name: perturb
-    concurrency_limit:
-      limit: 1
-      collision_strategy: CANCEL_NEW
     schedules:
       - cron: "0 3 * * *"
         timezone: UTC

@@ -87,3 +87,35 @@ def test_a_bad_override_is_not_blamed_on_the_file():
         load_recipe("gre", {"workers": 0})
     with pytest.raises(InputError, match="not KEY=VALUE"):
         parse_setting("seed")
+
+
+def test_names_between_commas_are_a_list_and_a_path_is_not(tmp_path):
+    text = "classes: forklift, pallet jack\nsplits: mirror,recolour\ninputs: {objects: 'cats, dogs'}"
+    recipe = load_recipe(recipe_file(tmp_path, text))
+    assert (recipe.classes, recipe.splits) == (("forklift", "pallet jack"), ("mirror", "recolour"))
+    assert recipe.inputs.objects == (str(tmp_path / "cats, dogs"),)
+
+
+_LAUGHS = "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 10 if n else 1}]\n" for n in range(10))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("seed: 1\nlimit: 2\nseed: 3", "'seed' twice, on lines 1 and 3"),
+        ("inputs: {images: a}\ninputs: {scenes: b}", "'inputs' twice, on lines 1 and 2"),
+        ("inpainter:\n  dilation: 1\n  dilation: 2", "'dilation' twice, on lines 2 and 3"),
+        ("inpainter.dilation: 1\ninpainter: {dilation: 2}", "inpainter.dilation twice"),
+        (f"classes: {'[' * 30_000}", "over 100 deep"),
+        (_LAUGHS, "over 1,000,000 values"),
+        ("classes: &a [*a]", "over 1,000,000 values"),
+    ],
+    ids=range(7),
+)
+def test_a_recipe_that_would_lose_a_line_or_fill_the_memory_is_refused(tmp_path, text, cause):
+    with pytest.raises(InputError, match=f"mine.yaml .*{cause}"):
+        load_recipe(recipe_file(tmp_path, text))
+
+
+def test_a_line_that_is_said_twice_is_harmless(tmp_path):
+    assert load_recipe(recipe_file(tmp_path, "seed: 3\nseed: 3")).seed == 3

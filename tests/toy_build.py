@@ -84,6 +84,9 @@ class ToyStages(Stages):
     def bank_jobs(self, recipe, photos):
         return sorted(map(str, Path(recipe.inputs.objects[0]).iterdir()))
 
+    def bank_job_name(self, job):
+        return Path(job).name
+
     def run_bank_job(self, job, recipe):
         with Path(job).parents[1].joinpath("stocked.log").open("a") as log:
             log.write(f"{job}\n")

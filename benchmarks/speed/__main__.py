@@ -8,9 +8,16 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.speed.bench import Bench
+from perturb.core.settings import Compute
+from perturb.vision.arithmetic import arithmetic
 from perturb.vision.devices import quiet_libraries, use_threads
 
-PARTS = ("masks", "fills", "builds", "evaluation", "planning")
+PARTS = ("masks", "fills", "builds", "first_release", "evaluation", "planning", "scoring")
+
+
+def _processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return next((line.partition(": ")[2] for line in lines if line.startswith("model name")), "unnamed")
 
 
 def main() -> None:
@@ -33,6 +40,7 @@ def main() -> None:
             given.samples.resolve(), (given.work or Path(scratch)).resolve(), given.device, given.photos
         )
         bench.work.mkdir(parents=True, exist_ok=True)
+        print(f"Processor: {_processor()}. Builds use {arithmetic(Compute(device=given.device))}.\n")
         print("| work | measured | target | met |\n|---|---|---|---|")
         for part in given.parts or PARTS:
             print(f"Timing {part}.", file=sys.stderr)

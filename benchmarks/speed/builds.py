@@ -22,13 +22,17 @@ from perturb.pipeline.preflight import read_inputs
 from perturb.sources.images import read_bytes
 from perturb.store.dataset import Dataset
 from perturb.store.workspace import open_workspace
+from perturb.vision.detectors.detr import Detr
 from perturb.vision.detectors.owlvit import OwlVit
 from perturb.vision.inpainters.patchmatch import PatchMatch
+from perturb.vision.patch_features import PatchFeatures
 from perturb.vision.segmenters.sam import Sam
 
 _STOCKED_PHOTOS = 5
 _UNAVOIDABLE = (
     (OwlVit, "detect"),
+    (Detr, "detect"),
+    (PatchFeatures, "__call__"),
     (Sam, "segment"),
     (PatchMatch, "fill"),
     (photo_module, "encode_image"),

@@ -1,14 +1,16 @@
 """The flow of a schedule: build a dated version, evaluate, report, and move `latest` if all is well."""
 
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from typing import Annotated, Any
 
 from prefect import flow, task
 from prefect.artifacts import create_table_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
 from prefect.runtime import deployment, flow_run
+from prefect.states import Cancelled
 from pydantic import Field
 
 import perturb
@@ -24,11 +26,14 @@ from perturb.metrics.headline import OVER_BLIND
 from perturb.metrics.score import score
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
+from perturb.store.lock import BusyError, locked
 from perturb.store.succession import begin_version, inherit_predictions
 from perturb.store.versions import latest_version, point_latest, version_name
 from perturb.store.workspace import RowsWouldChangeError
 from perturb_flows.building import build
 from perturb_flows.schedule_options import check_options
+
+_SCHEDULE = ".schedule"
 
 
 @flow(name="perturb-scheduled", persist_result=False, retries=0)
@@ -45,7 +50,7 @@ def scheduled_run(
     retry_delay: Annotated[float, Field(ge=0)] = 60,
     minimum: dict[str, float | str] | None = None,
     maximum: dict[str, float | str] | None = None,
-) -> str:
+) -> str | State[None]:
     """Build a dated version of a dataset, evaluate the models on it and write its report.
 
     Args:
@@ -64,40 +69,48 @@ def scheduled_run(
     """
     root, models = Folder(out), models or {}
     check_options(root, models, model_settings or {}, baseline, minimum, maximum)
-    # The same for every attempt at this run, so that each resumes the last.
-    version = version_name(flow_run.get_scheduled_start_time())
-    options: dict[str, Any] = {
-        "retries": retries,
-        "retry_delay_seconds": retry_delay,
-        "retry_condition_fn": _may_pass,
-        "cache_policy": NO_CACHE,
-        "persist_result": False,
-    }
-    folder: str = task(name="build", **options)(_build)(root.url, version, load_recipe(recipe, overrides))
-    _leave_yield(Dataset.open(folder), version)
-    for name, spec in models.items():
-        ask = task(name=f"evaluate-{name}", **options)(_evaluate)
-        ask(root.url, version, name, spec, evaluate_limit, model_settings)
-        if OVER_BLIND in read_thresholds(minimum) | read_thresholds(maximum):
-            ask(root.url, version, f"{name}-blind", spec, evaluate_limit, model_settings, blind=True)
-    if models:
-        _leave_table("scores", [asdict(one) for one in score(folder, list(models))], f"Scores on {version}")
-    task(name="report", **options)(_report)(folder)
+    with ExitStack() as held:
+        # Prefect's own limit would stay taken after a power cut. This lock ends with its process.
+        try:
+            held.enter_context(locked(root / _SCHEDULE))
+        except BusyError:
+            return Cancelled(message=f"An earlier run is still writing to {root}.")
+        # The same for every attempt at this run, so that each resumes the last.
+        version = version_name(flow_run.get_scheduled_start_time())
+        options: dict[str, Any] = {
+            "retries": retries,
+            "retry_delay_seconds": retry_delay,
+            "retry_condition_fn": _may_pass,
+            "cache_policy": NO_CACHE,
+            "persist_result": False,
+        }
+        folder: str = task(name="build", **options)(_build)(root.url, version, load_recipe(recipe, overrides))
+        _leave_yield(Dataset.open(folder), version)
+        for name, spec in models.items():
+            ask = task(name=f"evaluate-{name}", **options)(_evaluate)
+            ask(root.url, version, name, spec, evaluate_limit, model_settings)
+            if OVER_BLIND in read_thresholds(minimum) | read_thresholds(maximum):
+                ask(root.url, version, f"{name}-blind", spec, evaluate_limit, model_settings, blind=True)
+        if models:
+            _leave_table(
+                "scores", [asdict(one) for one in score(folder, list(models))], f"Scores on {version}"
+            )
+        task(name="report", **options)(_report)(folder)
 
-    latest = latest_version(root)
-    faults = []
-    if latest and max_yield_drop is not None:
-        before, now = (Dataset.open(root / name).manifest.counts for name in (latest, version))
-        faults += yield_drops(before, now, max_yield_drop)
-    for name in (name for name in models if name != baseline and (baseline or minimum or maximum)):
-        checked = check(folder, name, baseline=baseline, minimum=minimum, maximum=maximum)
-        (root / version).write(f"report/check-{name}.md", checked.markdown.encode())
-        faults += checked.faults
-    if faults:
-        raise RunError("\n".join([*faults, f"{folder} is kept, and `latest` was not moved to it."]))
-    if not latest or latest < version:
-        point_latest(root, version)
-    return folder
+        latest = latest_version(root)
+        faults = []
+        if latest and max_yield_drop is not None:
+            before, now = (Dataset.open(root / name).manifest.counts for name in (latest, version))
+            faults += yield_drops(before, now, max_yield_drop)
+        for name in (name for name in models if name != baseline and (baseline or minimum or maximum)):
+            checked = check(folder, name, baseline=baseline, minimum=minimum, maximum=maximum)
+            (root / version).write(f"report/check-{name}.md", checked.markdown.encode())
+            faults += checked.faults
+        if faults:
+            raise RunError("\n".join([*faults, f"{folder} is kept, and `latest` was not moved to it."]))
+        if not latest or latest < version:
+            point_latest(root, version)
+        return folder
 
 
 def _build(out: str, version: str, recipe: Recipe) -> str:

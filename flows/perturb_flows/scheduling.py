@@ -38,7 +38,6 @@ def schedule(
 
     A run that falls due while another is going is cancelled.
     """
-    from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
     from prefect.types.entrypoint import EntrypointType
 
     from perturb_flows.scheduled import scheduled_run
@@ -76,7 +75,6 @@ def schedule(
         name=name,
         schedule=times,
         parameters=parameters,
-        global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
         entrypoint_type=EntrypointType.MODULE_PATH,
         print_starting_message=False,
     )

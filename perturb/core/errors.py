@@ -1,9 +1,14 @@
 """The errors that users are meant to read."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+
+MAX_DEPTH = 100  # Of lists and objects within each other.
 
 
 class InputError(ValueError):
@@ -16,6 +21,27 @@ class RunError(RuntimeError):
 
 class BadPhotoError(InputError):
     """One photo cannot be used. A build counts it as a reject and goes on."""
+
+
+class DiskFullError(RunError, OSError):
+    """A write found no room."""
+
+
+@contextmanager
+def needing_space(doing: str, then: str = "run the same command again") -> Iterator[None]:
+    """The system's own words for a full disk name neither the place nor what was kept."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT) or isinstance(error, DiskFullError):
+            raise
+        full = DiskFullError(f"The disk filled up while {doing}. Free some space, and {then}.")
+        full.errno = error.errno
+        raise full from error
+
+
+def too_deep(where: object) -> InputError:
+    return InputError(f"{where} nests lists or objects over {MAX_DEPTH} deep. Flatten or remove that part.")
 
 
 def first_problem(error: "ValidationError", *within: str) -> str:

@@ -7,13 +7,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_origin
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from perturb.core.errors import InputError, refused_setting
 from perturb.core.hub_address import hub_address
 from perturb.core.reader_spec import located
 from perturb.core.settings import Inputs, Recipe, in_sections
+from perturb.core.yaml_files import load_yaml
 
 _SHIPPED = Path(str(files("perturb_data"))) / "recipes"
 _SHORT_KEYS = {name: f"inputs.{name}" for name in Inputs.model_fields} | {
@@ -76,32 +76,29 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> tuple[dict[str, Any], di
     """The values by dotted key, and the file that set each."""
     if path in extended_by:
         raise InputError(f"{path} extends itself, by way of {extended_by[-1]}. Remove one `extends`.")
-    try:
-        stated = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    stated = load_yaml(path.read_bytes(), path)
     if not isinstance(stated, dict):
         raise InputError(f"{path} is not a recipe. It should hold `key: value` lines, like `extends: gre`.")
     values: dict[str, Any] = {}
     origins: dict[str, str] = {}
     if base := stated.pop("extends", None):
         values, origins = _read(_find(str(base), path.parent), (*extended_by, path))
-    for key, value in _flattened({"name": path.stem, **stated}, str(path)).items():
+    for key, value in _flattened({"name": path.stem, **stated}, str(path), once=True).items():
         values[key], origins[key] = _located(key, value, path.parent), str(path)
     return values, origins
 
 
-def _flattened(stated: Mapping[Any, Any], origin: str, prefix: str = "") -> dict[str, Any]:
+def _flattened(
+    stated: Mapping[Any, Any], origin: str, prefix: str = "", *, once: bool = False
+) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, value in stated.items():
         key = f"{prefix}{name}"
         inner = [known for known in _KEYS if known.startswith(f"{key}.")]
-        if key in _LIST_KEYS and not isinstance(value, list | tuple):
-            values[key] = [] if value is None else [value]
-        elif key in _KEYS:
-            values[key] = value
+        if key in _KEYS:
+            found = {key: _listed(key, value) if key in _LIST_KEYS else value}
         elif inner and isinstance(value, Mapping | None):
-            values |= _flattened(value or {}, origin, f"{key}.")
+            found = _flattened(value or {}, origin, f"{key}.")
         elif inner:
             raise InputError(f"{origin} gives one value for the section {key}. Set {', '.join(inner)}.")
         else:
@@ -109,7 +106,17 @@ def _flattened(stated: Mapping[Any, Any], origin: str, prefix: str = "") -> dict
             close = close or difflib.get_close_matches(key, _KEYS, n=1)
             remedy = f"Did you mean {' or '.join(close)}?" if close else f"The keys are {', '.join(_KEYS)}."
             raise InputError(f"{origin} sets the unknown key {key}. {remedy}")
+        if once and (twice := [one for one in found if values.get(one, found[one]) != found[one]]):
+            raise InputError(f"{origin} sets {twice[0]} twice, with a dot and in its section. Keep one.")
+        values |= found
     return values
+
+
+def _listed(key: str, value: Any) -> Any:
+    """`a, b` is two names, as it is after `--set`. A path may hold a comma."""
+    if isinstance(value, str) and not key.startswith("inputs."):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 def _located(key: str, value: Any, beside: Path) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import digest, sha256
+from perturb.core.plain_text import for_spreadsheet
 from perturb.core.records import ImageRef
 from perturb.evaluation.protocol import ModelBackend, Reply, Request
 from perturb.sources import files
@@ -58,10 +59,11 @@ class AnswerFile:
         self.identity: Mapping[str, Any] = {"answers_sha256": digest(self.answers)}
 
     def match_rows(self, row_ids: Iterable[str]) -> None:
-        """Put each row's id in the place of the number that a VQA export gave it."""
+        """Put each row's id in the place of what an export made of it: a number, or a spreadsheet's text."""
         for row_id in row_ids:
-            if row_id not in self.answers and (number := str(question_number(row_id))) in self.answers:
-                self.answers[row_id] = self.answers.pop(number)
+            if row_id not in self.answers:
+                for alias in {str(question_number(row_id)), for_spreadsheet(row_id)} & self.answers.keys():
+                    self.answers[row_id] = self.answers.pop(alias)
 
     def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
         texts = (self.answers[request.id] for request in requests)
@@ -146,6 +148,8 @@ def _id_and_answer(record: dict[str, Any], column: str | None, where: str) -> tu
         id_, said = required(record, id_heading or "id", where), record[heading]
     while isinstance(said, list) and len(said) == 1:
         said = said[0]
+    if isinstance(said, str):
+        said = said.encode(errors="replace").decode()  # A token limit can cut an emoji in half.
     answer = None if said is None else as_text(said, where)
     return id_, None if (answer or "").startswith(_VLMEVALKIT_FAILURE) else answer
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from perturb.core.errors import InputError, RunError
+from perturb.core.errors import InputError, RunError, needing_space
 from perturb.core.splits import Split
 from perturb.evaluation.answer_file import AnswerFile
 from perturb.evaluation.blind import AskOnce
@@ -123,7 +123,12 @@ def evaluate(
     for turn in [batches, second_turns(dataset, store, second, unfinished, template, size)][
         : 1 + bool(second)
     ]:
-        with closing(recorder), closing(turn), closing(_one_ahead(turn)) as coming:
+        with (
+            needing_space(f"keeping the answers in {store.folder}", "the same command asks only the rest"),
+            closing(recorder),
+            closing(turn),
+            closing(_one_ahead(turn)) as coming,
+        ):
             ask(loaded, tally.while_hopeful(coming), tally.keep)
     tally.errors += len(second - tally.done)  # Their originals failed.
     answered = len(pending) - tally.errors

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from perturb.core.errors import InputError
+from perturb.core.errors import InputError, needing_space
 from perturb.core.meter import Meter, no_meter
 from perturb.evaluation.choosing import choose_rows
 from perturb.evaluation.prompts import resolve_prompt
@@ -67,6 +67,7 @@ def export(
         raise InputError(f"Reviewers flagged all {len(flagged):,} of these rows. Choose others.")
     folder.mkdir(parents=True, exist_ok=True)
     with (
+        needing_space(f"exporting to {folder}"),
         tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch,
         meter("Exporting", len(ids), "rows") as advance,
     ):

@@ -5,6 +5,7 @@ import csv
 import json
 import shlex
 
+from perturb.core.plain_text import for_spreadsheet
 from perturb.exports.job import Job, image_suffix
 from perturb.replies.words import ABSTAINED
 
@@ -25,7 +26,9 @@ def write_vlmevalkit(job: Job) -> tuple[str, str]:
             # Always a list, since pandas reads a bare None as NaN and 007 as 7.
             answers = json.dumps(row["answers"] or [row["answer"] or ABSTAINED], ensure_ascii=False)
             path = row["image_sha256"][:24] + image_suffix(row)
-            table.writerow([index, row["id"], row["subset"], row["prompt"], answers, path, image])
+            # VLMEvalKit copies these into a workbook.
+            texts = (for_spreadsheet(row[column] or "") for column in ("id", "subset", "prompt"))
+            table.writerow([index, *texts, answers, path, image])
     command = (
         f"LMUData={shlex.quote(str(job.out.absolute()))} PRED_FORMAT=tsv "
         f"python run.py --data {name} --model MODEL --mode infer --work-dir outputs/{name}"

@@ -6,11 +6,11 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from perturb.core.errors import InputError, first_problem
 from perturb.core.records import ImageRef
+from perturb.core.yaml_files import ALL_TEXT, load_yaml
 from perturb.language.lexicon import Entries, Lexicon
 from perturb.language.programs.learning import learn_entries
 from perturb.language.programs.vocabulary import GqaEntries, Vocabulary
@@ -72,13 +72,11 @@ def _holds_gqa_questions(path: str) -> bool:
 def _parse(path: str, *, gqa: bool) -> dict[str, Any]:
     """One file's `gqa` section, or all its others."""
     try:
-        with reading(path):  # The base loader leaves "on" and "no" as words.
-            sections = yaml.load(Path(path).read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        with reading(path):
+            sections = load_yaml(Path(path).read_bytes(), path, ALL_TEXT) or {}
         own = sections.pop("gqa", None) if isinstance(sections, dict) else None
         entries = GqaEntries.model_validate(own or {}) if gqa else Entries.model_validate(sections)
         return entries.model_dump(exclude_unset=True)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: this lexicon is not valid YAML. Mend it here: {error}") from None
     except ValidationError as error:
         problem, page = (first_problem(error, "gqa"), "gqa") if gqa else (first_problem(error), "lexicon")
         raise InputError(f"{path}: {problem}. docs/{page}.md lists the sections.") from None

@@ -11,7 +11,7 @@ from enum import StrEnum
 from perturb.core.errors import InputError
 from perturb.core.records import Origin
 from perturb.core.splits import Split, in_split_order, is_edit
-from perturb.metrics.grading import Graded, QuestionKey
+from perturb.metrics.graded import Graded, QuestionKey
 from perturb.metrics.runs import models_of
 from perturb.metrics.score import Score, rate, score_rows
 from perturb.store.dataset import Dataset

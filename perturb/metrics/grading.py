@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, fields
-from enum import StrEnum
+from dataclasses import fields
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from perturb.core.errors import InputError
 from perturb.core.records import WHOLE_BACKGROUND
 from perturb.core.splits import Split
-from perturb.metrics.controls import control_links
+from perturb.metrics.controls import unstated_links
+from perturb.metrics.graded import Graded, GradedRows, Status
 from perturb.metrics.grounding import average_precision
 from perturb.metrics.labels import LABEL_COLUMNS, AcceptedAnswers
 from perturb.metrics.ranking import Place
@@ -20,10 +21,8 @@ from perturb.replies.reading import read_answer, wordings
 from perturb.replies.words import ABSTAINED
 from perturb.replies.wrappers import final_text
 from perturb.store.dataset import Dataset
+from perturb.store.lookup import QUESTION_KEY, same_question
 from perturb.store.predictions import Predictions, prediction_names
-
-QuestionKey = tuple[str, str]
-"""The photo's id and the question's."""
 
 _COPIED = ("id", "source_id", "image_id", "split", "origin", "expect", "question_type", "source_answer")
 _DESCRIBING = (
@@ -35,114 +34,52 @@ _DESCRIBING = (
     "against_nature",
 )
 _OBJECTS = ("target_class", "removed_boxes", "referred_boxes", "grounded_boxes")
-
-
-class Status(StrEnum):
-    ANSWERED = "answered"
-    ABSTAINED = "abstained"
-    UNPARSED = "unparsed"
-    ERROR = "error"
-    MISSING = "missing"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Graded:
-    """`credit` (0..1) and `correct` are None without a reply, and on unanswerable rows.
-
-    `gives_source_answer` says whether the reply would have been correct before the edit.
-    `rank` is that of the right option, which `tied` options share, where the model ranks them.
-    `removed_class` is set where one object alone was removed.
-    `control_of` has the ids of the edited rows that a control row belongs to.
-    """
-
-    id: str
-    source_id: str
-    image_id: str
-    split: str
-    origin: str
-    expect: str
-    question_type: str | None
-    source_answer: str
-    status: Status
-    raw: str | None = None
-    prediction: str | None = None
-    voted: bool = False
-    credit: float | None = None
-    correct: bool | None = None
-    gives_source_answer: bool | None = None
-    rank: float | None = None
-    tied: int | None = None
-    structural_type: str | None = None
-    semantic_type: str | None = None
-    edit_kind: str | None = None
-    edited_area: float = 0.0
-    against_nature: bool | None = None
-    removed_class: str | None = None
-    grounding_ap: float | None = None
-    control_of: tuple[str, ...] = ()
-    user_columns: str | None = None
-
-    @property
-    def question(self) -> QuestionKey:
-        return self.image_id, self.source_id
-
-    @property
-    def replied(self) -> bool:
-        return self.status not in (Status.MISSING, Status.ERROR)
-
-
-_NOT_STRINGS = {
-    **dict.fromkeys(("credit", "rank", "edited_area", "grounding_ap"), pa.float64()),
-    **dict.fromkeys(("voted", "correct", "gives_source_answer", "against_nature"), pa.bool_()),
-    "tied": pa.int32(),
-    "control_of": pa.list_(pa.string()),
-}
-GRADED_SCHEMA = pa.schema(
-    [(field.name, _NOT_STRINGS.get(field.name, pa.string())) for field in fields(Graded)]
-)
+_LINKING = ("image_sha256", "control_of")
+_DEFAULTS: dict[str, Any] = {field.name: field.default for field in fields(Graded)}
 
 
 def graded_table(dataset_dir: str | os.PathLike[str], name: str) -> pa.Table:
     """One record for each row of the dataset, with the columns of `Graded`."""
-    rows = grade(Dataset.open(dataset_dir), name)
-    return pa.table({key: [getattr(row, key) for row in rows] for key in GRADED_SCHEMA.names}, GRADED_SCHEMA)
+    return grade(Dataset.open(dataset_dir), name).table()
 
 
-def grade(dataset: Dataset, name: str, left_out: Collection[str] = ()) -> list[Graded]:
+def grade(dataset: Dataset, name: str, left_out: Collection[str] = ()) -> GradedRows:
     if name not in (names := prediction_names(dataset.folder)):
         remedy = f"Choose from: {', '.join(names)}." if names else "Run `perturb evaluate` first."
         raise InputError(f"{dataset.folder} has no predictions named {name!r}. {remedy}")
-    stored = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw", "ranks", "attention"])
-    # An answer about another picture, left by an earlier build, is no answer to this row.
-    raws = {
-        (one["id"], one["image_sha256"]): one["raw"] for one in _records(stored.drop(["ranks", "attention"]))
-    }
-    ranks = dict(zip(stored["id"].to_pylist(), stored["ranks"], strict=True))
-    attention = dict(zip(stored["id"].to_pylist(), stored["attention"], strict=True))
-    table = dataset.table([*_COPIED, *_DESCRIBING, *_OBJECTS, *LABEL_COLUMNS, "image_sha256"])
-    synonyms, links = Synonyms(dataset.manifest.synonyms), control_links(dataset)
-    before = {
-        (row["image_id"], row["source_id"]): AcceptedAnswers.of(row, synonyms)
-        for row in _records(table)
-        if row["split"] == Split.ORIGINAL
-    }
-    graded = []
-    for row in _records(table):
-        if row["id"] in left_out:
-            continue
-        key = row["id"], row["image_sha256"]
-        copied = {column: row[column] for column in (*_COPIED, *_DESCRIBING)}
-        copied["removed_class"] = _removed_class(row)
-        copied["control_of"] = links.get(row["id"], ())
+    synonyms, links = Synonyms(dataset.manifest.synonyms), unstated_links(dataset)
+
+    def graded(row: dict[str, Any], reply: dict[str, Any], original: dict[str, Any] | None) -> dict[str, Any]:
+        cells = _DEFAULTS | {column: row[column] for column in (*_COPIED, *_DESCRIBING)}
+        cells["removed_class"] = _removed_class(row)
+        cells["control_of"] = row["control_of"] or links.get(row["id"], ())
+        # An answer about another picture, left by an earlier build, is no answer to this row.
+        if reply["image_sha256"] != row["image_sha256"]:
+            return cells | {"status": Status.MISSING}
         # Release 0.1 stored blank replies, and those cut off while thinking, as answers.
-        if (raw := raws.get(key)) is None or not final_text(raw):
-            graded.append(Graded(**copied, status=Status.ERROR if key in raws else Status.MISSING))
-        else:
-            source = before.get((row["image_id"], row["source_id"]))
-            copied["grounding_ap"] = _grounding(attention[row["id"]].as_py(), row)
-            place = _place(ranks[row["id"]].as_py(), row)
-            graded.append(Graded(**copied, **_judge(raw, row, source, synonyms), **place))
-    return graded
+        if not final_text(reply["raw"] or ""):
+            return cells | {"status": Status.ERROR}
+        cells["grounding_ap"] = _grounding(reply["attention"], row)
+        source = AcceptedAnswers.of(original, synonyms) if original else None
+        return cells | _judge(reply["raw"], row, source, synonyms) | _place(reply["ranks"], row)
+
+    return GradedRows.of(
+        [graded(*one) for one in batch if one[0]["id"] not in left_out] for batch in _joined(dataset, name)
+    )
+
+
+def _joined(dataset: Dataset, name: str) -> Iterator[Iterator[tuple[Any, Any, Any]]]:
+    """Batches of rows, each with its reply and its original's label. A missing reply has only nulls."""
+    replies = Predictions(dataset.folder, name).table(["id", "image_sha256", "raw", "ranks", "attention"])
+    reply_of = pc.index_in(dataset.table(["id"])["id"], replies["id"].combine_chunks())
+    replies = replies.drop(["id"]).combine_chunks()
+    originals = dataset.table([*QUESTION_KEY, *LABEL_COLUMNS], [Split.ORIGINAL]).combine_chunks()
+    original_of = same_question(dataset.table(QUESTION_KEY), originals)
+    start = 0
+    for batch in dataset.batches([*_COPIED, *_DESCRIBING, *_OBJECTS, *LABEL_COLUMNS, *_LINKING]):
+        span, start = slice(start, start + len(batch)), start + len(batch)
+        before = (one if one["expect"] else None for one in originals.take(original_of[span]).to_pylist())
+        yield zip(batch.to_pylist(), replies.take(reply_of[span]).to_pylist(), before, strict=True)
 
 
 def credit_for(raw: str, row: Mapping[str, Any], synonyms: Synonyms) -> float | None:
@@ -193,8 +130,3 @@ def _place(ranks: list[float] | None, row: Mapping[str, Any]) -> dict[str, Any]:
         return {}
     place = Place.of(ranks, row["answer_index"])
     return {"rank": place.rank, "tied": place.tied}
-
-
-def _records(table: pa.Table) -> Iterator[dict[str, Any]]:
-    for batch in table.to_batches(max_chunksize=4096):
-        yield from batch.to_pylist()

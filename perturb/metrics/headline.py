@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from perturb.core.records import Expect, Origin
 from perturb.core.splits import Split, SplitInfo, is_edit
 from perturb.metrics import measures
-from perturb.metrics.grading import Graded
+from perturb.metrics.graded import Graded, rows_having
 from perturb.metrics.intervals import TAIL, Estimate, PerQuestion
 from perturb.metrics.measures import Variants
 from perturb.metrics.weighted import weighted_difference, weighted_rate
@@ -37,17 +37,21 @@ def gaps(
     first: Sequence[Graded], second: Sequence[Graded], edits: Edits, tail: float = TAIL
 ) -> dict[str, Estimate]:
     """The first model minus the second, in the headlines and plain accuracy, on rows that both answered."""
-    both = {row.id for row in first if row.replied} & {row.id for row in second if row.replied}
-    sides = []
-    for rows in (first, second):
-        splits = _by_split(row for row in rows if row.id in both)
-        as_given = measures.accuracy(unedited(splits.get(Split.ORIGINAL, {})))
-        sides.append(_by_kind(splits, edits) | {ACCURACY: [as_given]})
+    sides = [_on_shared_rows(first, second, edits), _on_shared_rows(second, first, edits)]
     found = {
         metric: weighted_difference(map(measures.minus, kinds, sides[1][metric]), tail)
         for metric, kinds in sides[0].items()
     }
     return {metric: one for metric, one in found.items() if one}
+
+
+def _on_shared_rows(
+    rows: Sequence[Graded], others: Sequence[Graded], edits: Edits
+) -> dict[str, list[PerQuestion]]:
+    shared = {row.id for row in others if row.replied}
+    splits = _by_split(row for row in rows if row.id in shared)
+    shared.clear()
+    return _by_kind(splits, edits) | {ACCURACY: [measures.accuracy(unedited(splits.get(Split.ORIGINAL, {})))]}
 
 
 def unedited(original: Variants) -> Variants:
@@ -57,7 +61,7 @@ def unedited(original: Variants) -> Variants:
 
 def unmoved_by(rows: Sequence[Graded]) -> int:
     """How many edits changed or took away the answer, if the reply changed after none. Otherwise 0."""
-    before = {row.question: row for row in rows if row.split == Split.ORIGINAL and row.replied}
+    before = {row.question: row for row in rows_having(rows, "split", Split.ORIGINAL) if row.replied}
     after = [row for row in rows if row.replied and row.expect != Expect.SAME and row.question in before]
     return len(after) if all(measures.same_reply(row, before[row.question]) for row in after) else 0
 

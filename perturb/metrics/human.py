@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from perturb.core.records import Origin
 from perturb.core.splits import GRE_SPLITS, Split
-from perturb.metrics.grading import Graded, credit_for
+from perturb.metrics.graded import Graded
+from perturb.metrics.grading import credit_for
 from perturb.metrics.intervals import PerQuestion
 from perturb.metrics.labels import LABEL_COLUMNS
 from perturb.metrics.synonyms import Synonyms
@@ -59,7 +60,8 @@ class Reviewed:
 
     def gaps(self, model: str, rows: Sequence[Graded]) -> Iterator[Finding]:
         """The model's credit minus people's, on the rows that both answered."""
-        theirs = self._human_credit
+        if not (theirs := self._human_credit):
+            return
         gap = {
             row.id: row.credit - theirs[row.id] for row in rows if row.id in theirs and row.credit is not None
         }

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from perturb.core.records import WHOLE_BACKGROUND, Expect
 from perturb.core.splits import SplitInfo, is_control
-from perturb.metrics.grading import Graded, QuestionKey, Status
+from perturb.metrics.graded import Graded, QuestionKey, Status
 from perturb.metrics.intervals import PerQuestion
 from perturb.metrics.ranking import Place, Places, reciprocal_ranks
 from perturb.replies.words import normalise

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from perturb.core.errors import InputError
-from perturb.metrics.grading import Graded, grade
+from perturb.metrics.graded import Graded
+from perturb.metrics.grading import grade
 from perturb.store.dataset import Dataset
 from perturb.store.predictions import Predictions, Run, prediction_names
 

@@ -9,7 +9,8 @@ from perturb.core.errors import InputError
 from perturb.core.records import Expect, Origin
 from perturb.core.splits import GRE_SPLITS, Split, SplitInfo, in_split_order
 from perturb.metrics import headline, measures, ranking
-from perturb.metrics.grading import Graded, Status, grade
+from perturb.metrics.graded import Graded, Status, rows_having
+from perturb.metrics.grading import grade
 from perturb.metrics.headline import ACCURACY, ALL, DISTRACTED, FOLLOWS
 from perturb.metrics.human import Finding, Reviewed
 from perturb.metrics.intervals import Estimate, PerQuestion, estimate
@@ -69,23 +70,25 @@ def score_rows(graded: GradedModel, edits: Mapping[str, SplitInfo]) -> list[Scor
     """Score any selection of graded rows. Paired metrics need the `original` and control rows among them."""
     model = graded.name
     scores = headline_scores(model, headline.headlines(graded.rows, edits))
-    for origin in Origin:
-        by_split = _by_split(graded.rows, origin)
-        splits, blind_splits = _replied(by_split), _replied(_by_split(graded.blind, origin))
-        for split, variants in splits.items():
-            found = list(_measures(split, edits.get(split), splits, graded.may_abstain))
-            found.append(("minus_blind", measures.accuracy_gap(variants, blind_splits.get(split, {}))))
-            for metric, values in found:
-                scores += rate(model, split, origin, metric, values)
-            scores += _mean_rank(model, split, origin, variants)
-            scores += _counts(model, split, origin, by_split[split])
-        randomised = _replied(_by_split(graded.random, origin)).get(Split.ORIGINAL, {})
-        for metric, values in _randomised(randomised, splits.get(Split.ORIGINAL, {})):
-            scores += rate(model, RANDOMISED, origin, metric, values)
-        parts = [measures.accuracy(splits.get(split, {})) for split in GRE_SPLITS]
-        scores += rate(model, ALL_GRE, origin, "gre", *parts)
-        scores += rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts))
-    return scores
+    return scores + [one for origin in Origin for one in _scores_of(origin, graded, edits)]
+
+
+def _scores_of(origin: Origin, graded: GradedModel, edits: Mapping[str, SplitInfo]) -> Iterator[Score]:
+    model, by_split = graded.name, _by_split(graded.rows, origin)
+    splits = _replied(by_split)
+    for split, variants in splits.items():
+        for metric, values in _measures(split, edits.get(split), splits, graded.may_abstain):
+            yield from rate(model, split, origin, metric, values)
+        over_blind = measures.accuracy_gap(variants, _one_split(graded.blind, origin, split))
+        yield from rate(model, split, origin, "minus_blind", over_blind)
+        yield from _mean_rank(model, split, origin, variants)
+        yield from _counts(model, split, origin, by_split[split])
+    randomised = _one_split(graded.random, origin, Split.ORIGINAL)
+    for metric, values in _randomised(randomised, splits.get(Split.ORIGINAL, {})):
+        yield from rate(model, RANDOMISED, origin, metric, values)
+    parts = [measures.accuracy(splits.get(split, {})) for split in GRE_SPLITS]
+    yield from rate(model, ALL_GRE, origin, "gre", *parts)
+    yield from rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts))
 
 
 def compare(
@@ -107,25 +110,30 @@ def compare_rows(
     model: str, rows_a: Sequence[Graded], rows_b: Sequence[Graded], edits: Mapping[str, SplitInfo]
 ) -> list[Score]:
     """Nothing, when no row has a reply from both."""
-    both = {a.id for a, b in zip(rows_a, rows_b, strict=True) if a.replied and b.replied}
-    if not both:
+    if not any(a.replied and b.replied for a, b in zip(rows_a, rows_b, strict=True)):
         return []
     leads = headline.gaps(rows_a, rows_b, edits)
     scores = headline_scores(model, {metric: one for metric, one in leads.items() if metric != ACCURACY})
     for origin in Origin:
-        splits_b = _replied(_by_split(rows_b, origin))
         gaps = {}
-        for split, rows in _by_split(rows_a, origin).items():
-            gaps[split] = measures.accuracy_gap(measures.by_question(rows), splits_b[split])
+        for split in in_split_order({row.split for row in rows_having(rows_a, "origin", origin)}):
+            rows = list(rows_having(rows_having(rows_a, "split", split), "origin", origin))
+            gaps[split], mrr, missing = _split_gaps(rows, _one_split(rows_b, origin, split))
             scores += rate(model, split, origin, "accuracy", gaps[split], signed=True)
-            shared = measures.by_question(row for row in rows if row.id in both)
-            theirs = measures.where(splits_b[split], lambda row: row.id in both)
-            scores += rate(model, split, origin, "mrr", measures.mrr_gap(shared, theirs), signed=True)
-            scores.append(_count(model, split, origin, "missing", sum(r.id not in both for r in rows), rows))
+            scores += rate(model, split, origin, "mrr", mrr, signed=True)
+            scores.append(_count(model, split, origin, "missing", missing, rows))
         parts = [gaps.get(split, {}) for split in GRE_SPLITS]
         scores += rate(model, ALL_GRE, origin, "gre", *parts, signed=True)
         scores += rate(model, ALL_GRE, origin, "gre_shared", *_on_shared_questions(parts), signed=True)
     return scores
+
+
+def _split_gaps(rows: Sequence[Graded], other: Variants) -> tuple[PerQuestion, PerQuestion, int]:
+    """In accuracy and in MRR, and how many of the rows one side or both did not answer."""
+    own = measures.by_question(rows)
+    both = {row.id for its in other.values() for row in its} & {row.id for row in rows if row.replied}
+    ranked = (measures.where(side, lambda row: row.rank and row.id in both) for side in (own, other))
+    return measures.accuracy_gap(own, other), measures.mrr_gap(*ranked), len(rows) - len(both)
 
 
 def _measures(
@@ -190,10 +198,13 @@ def _randomised(rows: Variants, original: Variants) -> Iterator[Measure]:
 
 def _by_split(rows: Iterable[Graded], origin: Origin) -> dict[str, list[Graded]]:
     grouped = defaultdict(list)
-    for row in rows:
-        if row.origin == origin:
-            grouped[row.split].append(row)
+    for row in rows_having(rows, "origin", origin):
+        grouped[row.split].append(row)
     return {split: grouped[split] for split in in_split_order(grouped)}
+
+
+def _one_split(rows: Iterable[Graded], origin: Origin, split: str) -> Variants:
+    return measures.by_question(rows_having(rows_having(rows, "split", split), "origin", origin))
 
 
 def _replied(by_split: Mapping[str, Sequence[Graded]]) -> dict[str, Variants]:

@@ -1,10 +1,11 @@
 """Each model's headline figures, for setting models side by side."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from perturb.core.splits import Split
 from perturb.metrics import headline, measures
-from perturb.metrics.grading import Status
+from perturb.metrics.graded import Status, rows_having
 from perturb.metrics.headline import ACCURACY, OVER_BLIND, Edits
 from perturb.metrics.runs import GradedModel
 from perturb.metrics.score import Score, headline_scores, rate
@@ -34,11 +35,11 @@ class Standing:
 
 
 def standing(model: GradedModel, edits: Edits) -> Standing:
-    originals, blind = (
-        measures.by_question(row for row in rows if row.split == Split.ORIGINAL)
-        for rows in (model.rows, model.blind)
-    )
     scores = headline_scores(model.name, headline.headlines(model.rows, edits))
+    unmoved_by, statuses = headline.unmoved_by(model.rows), Counter(row.status for row in model.rows)
+    originals, blind = (
+        measures.by_question(rows_having(rows, "split", Split.ORIGINAL)) for rows in (model.rows, model.blind)
+    )
     if given := headline.unedited(originals):
         where = model.name, Split.ORIGINAL, next(iter(given.values()))[0].origin
         scores += rate(*where, ACCURACY, measures.accuracy(given))
@@ -46,8 +47,8 @@ def standing(model: GradedModel, edits: Edits) -> Standing:
     return Standing(
         model.name,
         {one.metric: one for one in scores},
-        headline.unmoved_by(model.rows),
-        replied=sum(row.replied for row in model.rows),
-        failed=sum(row.status == Status.ERROR for row in model.rows),
-        unparsed=sum(row.status == Status.UNPARSED for row in model.rows),
+        unmoved_by,
+        replied=statuses.total() - statuses[Status.MISSING] - statuses[Status.ERROR],
+        failed=statuses[Status.ERROR],
+        unparsed=statuses[Status.UNPARSED],
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from perturb.core.phrases import counted, joined
-from perturb.metrics.grading import Graded
+from perturb.metrics.graded import Graded
 from perturb.metrics.headline import ACCURACY, DISTRACTED, FOLLOWS, Edits, gaps
 from perturb.metrics.intervals import Estimate
 from perturb.metrics.standings import Standing

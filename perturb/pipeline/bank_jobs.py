@@ -81,6 +81,13 @@ def bank_jobs(recipe: Recipe, photos: Sequence[Photo]) -> list[BankJob]:
     return jobs
 
 
+def bank_job_name(job: BankJob) -> str:
+    """It stays the same when the job's folder is moved."""
+    if isinstance(job, ScenePhoto):
+        return f"scene {job.id}"
+    return f"objects {sorted(job.chosen)}" if isinstance(job, DonorJob) else f"own {job.photo.id}"
+
+
 def run_bank_job(job: BankJob, recipe: Recipe) -> list[BankItem]:
     """A photo that cannot be read stocks nothing."""
     parts = Components(recipe)

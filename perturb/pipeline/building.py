@@ -1,17 +1,17 @@
 """The build flow: stock the bank, make one shard a task, publish."""
 
-import errno
 import math
 import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from importlib.metadata import distributions
 from itertools import chain
 from typing import Any, TypeVar
 
-from perturb.core.errors import RunError
+from perturb.core.errors import RunError, needing_space
 from perturb.core.hashing import digest
 from perturb.core.meter import meter
 from perturb.core.recipes import load_recipe
@@ -60,15 +60,11 @@ def build(
 def run_build(recipe: Recipe, folder: Folder, dispatcher: Dispatcher, *, overwrite: bool = False) -> Dataset:
     check_destination(folder, recipe, overwrite=overwrite)
     run = _Build(recipe, dispatcher)
-    try:
-        with open_workspace(folder, recipe, overwrite=overwrite) as workspace:
-            return run.complete(workspace)
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise RunError(
-            f"The disk filled up while building {folder}. Free some space, and the same command resumes."
-        ) from error
+    with (
+        needing_space(f"building {folder}", "the same command resumes"),
+        open_workspace(folder, recipe, overwrite=overwrite) as workspace,
+    ):
+        return run.complete(workspace)
 
 
 class _Build:
@@ -109,6 +105,8 @@ class _Build:
         workspace.check_revisions(self.revisions)
         if frozen := workspace.frozen_bank(self.recipe):
             self._use_bank(workspace, frozen)
+        else:
+            workspace.check_bank_sources(self._bank_sources)
         if not frozen or self._photos_done() < len(self.photos):
             self._run_workers(workspace)
         return self._publish(workspace)
@@ -130,9 +128,18 @@ class _Build:
 
         self.dispatcher.run(steps, runner, recipe=self.recipe.name, out=workspace.folder.url)
 
-    def _stock_bank(self, workspace: Workspace, runner: Runner) -> str:
+    @cached_property
+    def _bank_jobs(self) -> Sequence[Any]:
         with self._timed("bank"):
-            jobs = self.stages.bank_jobs(self.recipe, self.photos)
+            return self.stages.bank_jobs(self.recipe, self.photos)
+
+    @cached_property
+    def _bank_sources(self) -> str:
+        return digest(set(map(self.stages.bank_job_name, self._bank_jobs)))
+
+    def _stock_bank(self, workspace: Workspace, runner: Runner) -> str:
+        jobs = self._bank_jobs
+        with self._timed("bank"):
             stock_key = digest(self._settings(), self.revisions, [digest(job) for job in jobs])
             if stocked_before := workspace.unpublished_bank(stock_key):
                 return stocked_before
@@ -144,7 +151,7 @@ class _Build:
                     in_order(self.dispatcher.results("stock-bank", runner, calls, advance))
                 )
                 bank_digest = self.stages.freeze_bank(stocked, workspace.new_bank_folder(), self.recipe)
-        workspace.keep_new_bank(bank_digest, stock_key)
+        workspace.keep_new_bank(bank_digest, stock_key, self._bank_sources)
         return bank_digest
 
     def _use_bank(self, workspace: Workspace, bank_digest: str) -> None:

@@ -11,6 +11,7 @@ class Stages:
     model_revisions = staticmethod(preflight.model_revisions)
     download_models = staticmethod(preflight.download_models)
     bank_jobs = staticmethod(bank.bank_jobs)
+    bank_job_name = staticmethod(bank.bank_job_name)
     run_bank_job = staticmethod(bank.run_bank_job)
     freeze_bank = staticmethod(bank.freeze_bank)
     photo_builder = photo.PhotoBuilder

@@ -38,7 +38,8 @@ def breakdowns(results: Results) -> Iterator[Breakdown]:
     for model in results.sighted:
         credit = results.answers[model].credit
         before = np.append(credit, np.nan)[results.original_of]
-        rows = results.rows.append_column("credit", pa.array(credit, from_pandas=True))
+        rows = results.rows.select(["image_id", "source_id", "split", "origin", *DIMENSIONS])
+        rows = rows.append_column("credit", pa.array(credit, from_pandas=True))
         rows = rows.append_column("before", pa.array(before, from_pandas=True))
         for column, dimension in DIMENSIONS.items():
             edited = rows.filter(is_edit & pc.field(column).is_valid() & pc.field("credit").is_valid())

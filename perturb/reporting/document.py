@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 import yaml
 
+from perturb.core.errors import needing_space
 from perturb.core.splits import Split, is_control
 from perturb.metrics.flags import whose_flags
 from perturb.metrics.score import Score
@@ -47,13 +48,14 @@ def report(
 def write_report(results: Results, folder: Folder, title: str | None) -> Path | str:
     page, tables = _compose(results, title)
     filled = {table.name: table for table in tables if table.rows}
-    for name in {table.name for table in tables} | {figure.name for figure in figures.ALL}:
-        for suffix, write in FORMATS.items():
-            if name in filled:
-                folder.write(f"tables/{name}.{suffix}", write(filled[name]).encode())
-            else:
-                folder.remove(f"tables/{name}.{suffix}")
-    folder.write(PAGE, page.encode())
+    with needing_space(f"writing the report in {folder}"):
+        for name in {table.name for table in tables} | {figure.name for figure in figures.ALL}:
+            for suffix, write in FORMATS.items():
+                if name in filled:
+                    folder.write(f"tables/{name}.{suffix}", write(filled[name]).encode())
+                else:
+                    folder.remove(f"tables/{name}.{suffix}")
+        folder.write(PAGE, page.encode())
     return Path(folder.path(PAGE)) if folder.is_local else f"{folder}/{PAGE}"
 
 

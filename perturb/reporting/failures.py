@@ -8,7 +8,7 @@ from typing import NamedTuple
 from perturb.core.hashing import draw
 from perturb.core.records import Expect, Origin
 from perturb.core.splits import Split, is_edit
-from perturb.metrics.grading import Graded
+from perturb.metrics.graded import Graded
 from perturb.replies.wrappers import final_text
 from perturb.reporting.thumbnails import row_thumbnail
 from perturb.reporting.words import clipped

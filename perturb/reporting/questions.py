@@ -2,9 +2,10 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from perturb.core.phrases import counted
@@ -16,6 +17,7 @@ from perturb.reporting.results import Answers, Results
 from perturb.reporting.tables import Cell, Table
 from perturb.reporting.words import clipped
 from perturb.store.asked import meaning_of
+from perturb.store.lookup import QUESTION_KEY, same_question
 
 _ABOUT_ROW = {"image_id": "image", "source_id": "question_id", "id": "row_id"} | {
     name: name for name in ("split", "origin", "expect", "question", "answer")
@@ -46,30 +48,37 @@ def coverage(results: Results) -> str:
 
 
 def question_table(results: Results) -> Table:
-    rows = results.rows.select(["image_id", "source_id", "split", "question", "answer"]).to_pylist()
-    edited, original = defaultdict(list), {}
-    for at, row in enumerate(rows):
-        if row["split"] == Split.ORIGINAL:
-            original[row["image_id"], row["source_id"]] = at
-        elif is_edit(row["split"]):
-            edited[row["image_id"], row["source_id"]].append(at)
+    rows = results.rows.select(["split", "question", "answer"]).combine_chunks()
+    keys = pa.table(
+        {key: pa.array([getattr(one, key) for one in results.asked], pa.string()) for key in QUESTION_KEY}
+    )
+    asked_at = same_question(results.rows, keys).fill_null(-1).to_numpy()
+    order = np.argsort(asked_at, kind="stable")
+    starts = np.searchsorted(asked_at[order], np.arange(len(results.asked) + 1))
 
-    def edit(at: int, key: tuple[str, str]) -> str:
-        """Without its new wording, the label of a reworded question would look false."""
-        split, question = rows[at]["split"], rows[at]["question"]
-        reworded = key in original and question != rows[original[key]]["question"]
-        return f'{split}, asked as "{question}"' if reworded else str(split)
+    def replies(question: int) -> Iterator[Cell]:
+        own = {
+            at: {name: rows[name][at].as_py() for name in rows.column_names}
+            for at in order[starts[question] : starts[question + 1]].tolist()
+        }
+        original = next((at for at in own if own[at]["split"] == Split.ORIGINAL), None)
 
-    def replies(answers: Answers, key: tuple[str, str]) -> Iterator[Cell]:
-        yield from (
-            (_said(answers, original[key]), _right(answers, original[key])) if key in original else [None] * 2
-        )
-        after = (
-            f"{edit(at, key)}: {said} ({_judged(_right(answers, at), rows[at]['answer'])})"
-            for at in edited[key]
-            if (said := _said(answers, at))
-        )
-        yield "; ".join(after) or None
+        def edit(at: int) -> str:
+            """Without its new wording, the label of a reworded question would look false."""
+            split, words = own[at]["split"], own[at]["question"]
+            reworded = original is not None and words != own[original]["question"]
+            return f'{split}, asked as "{words}"' if reworded else str(split)
+
+        for answers in map(results.answers.__getitem__, results.sighted):
+            yield from (
+                [None] * 2 if original is None else (_said(answers, original), _right(answers, original))
+            )
+            after = (
+                f"{edit(at)}: {said} ({_judged(_right(answers, at), own[at]['answer'])})"
+                for at in own
+                if is_edit(own[at]["split"]) and (said := _said(answers, at))
+            )
+            yield "; ".join(after) or None
 
     own = [json.loads(one.user_columns or "{}") for one in results.asked]
     names = list(dict.fromkeys(name for cells in own for name in cells))
@@ -78,13 +87,9 @@ def question_table(results: Results) -> Table:
             *(one.image_id, one.source_id, one.question, one.answer, *map(cells.get, names)),
             *(", ".join(one.edits) or None, one.reason, meaning_of(one.reason) or None, one.detail or None),
             REMEDIES.get(one.reason or ""),
-            *(
-                c
-                for model in results.sighted
-                for c in replies(results.answers[model], (one.image_id, one.source_id))
-            ),
+            *replies(at),
         ]
-        for one, cells in zip(results.asked, own, strict=True)
+        for at, (one, cells) in enumerate(zip(results.asked, own, strict=True))
     ]
     first, last = (
         ["image", "question_id", "question", "answer"],

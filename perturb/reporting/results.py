@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from perturb.core.splits import GRE_SPLITS, Split
-from perturb.metrics.grading import Graded
+from perturb.metrics.graded import GradedRows
 from perturb.metrics.human import Reviewed
 from perturb.metrics.runs import GradedModel, models_of
 from perturb.metrics.score import ALL_GRE, Score, compare_rows, score_models
@@ -19,6 +20,7 @@ from perturb.reporting.own_groups import own_groups
 from perturb.reporting.tables import Table
 from perturb.store.asked import Asked, asked_questions
 from perturb.store.dataset import Dataset
+from perturb.store.lookup import QUESTION_KEY, same_question
 from perturb.store.predictions import Run
 from perturb.store.reviews import Review, flagged_ids
 
@@ -33,16 +35,16 @@ class Answers:
     """One model's replies, in the order of `Results.rows`. NaN stands for None, and 1 and 0 for booleans."""
 
     run: Run
-    raw: pa.Array
+    raw: pa.ChunkedArray
     credit: NDArray[np.float64]
     correct: NDArray[np.float64]
     gives_source_answer: NDArray[np.float64]
 
     @classmethod
-    def of(cls, run: Run, rows: Sequence[Graded]) -> "Answers":
+    def of(cls, run: Run, rows: GradedRows) -> "Answers":
         columns = ("credit", "correct", "gives_source_answer")
-        numbers = (np.array([getattr(row, column) for row in rows], np.float64) for column in columns)
-        return cls(run, pa.array([row.raw for row in rows], pa.large_string()), *numbers)
+        numbers = (rows.column(name).cast(pa.float64()).to_numpy() for name in columns)
+        return cls(run, rows.column("raw"), *numbers)
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,11 @@ def gather(dataset: Dataset, *, skip_flagged: bool) -> Results:
     answers, sighted = {}, {}
 
     def kept() -> Iterator[GradedModel]:
-        """Graded rows are large, so those of a blind run are let go once it is scored."""
+        """The rows of a blind run are let go once it is scored."""
         for model in models_of(dataset, None, left_out):
-            answers[model.name] = Answers.of(model.run or Run(model={}, prompt=""), model.rows)
+            answers[model.name] = Answers.of(
+                model.run or Run(model={}, prompt=""), cast(GradedRows, model.rows)
+            )
             if model.sighted:
                 sighted[model.name] = model
             yield model
@@ -119,8 +123,7 @@ def by_thinnest_split(scores: Sequence[Score]) -> list[Score]:
 
 
 def _originals(rows: pa.Table) -> NDArray[np.int64]:
-    questions = pc.binary_join_element_wise(rows["image_id"], rows["source_id"], "\0")
     is_original = pc.equal(rows["split"], str(Split.ORIGINAL))
-    among_originals = pc.index_in(questions, questions.filter(is_original).combine_chunks())
+    among_originals = same_question(rows, rows.select(QUESTION_KEY).filter(is_original))
     positions = np.append(np.flatnonzero(is_original.to_numpy()), -1)
     return np.asarray(positions[among_originals.fill_null(-1).to_numpy()])

@@ -2,17 +2,15 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from perturb.core.plain_text import for_markdown, for_spreadsheet, one_line
 from perturb.metrics.score import Score
 from perturb.reporting.words import MINUS, interval, number
 
 Cell = str | int | float | Score | None
 
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
-_MARKDOWN = {c: f"\\{c}" for c in "\\`*_[]|~$"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -55,20 +53,20 @@ def as_csv(table: Table) -> str:
 
     stream = io.StringIO()
     csv.writer(stream).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in spread(row)]
+        [for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in spread(row)]
         for row in (table.header, *table.rows)
     )
     return stream.getvalue()
 
 
 def as_markdown(table: Table) -> str:
-    header, *rows = _escaped(table, _MARKDOWN)
+    header, *rows = _escaped(table, for_markdown)
     rule = ["--:" if numeric else "---" for numeric in table.holds(int, float, Score)]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
 
 def as_latex(table: Table) -> str:
-    header, *rows = (" & ".join(row) + r" \\" for row in _escaped(table, _LATEX))
+    header, *rows = (" & ".join(row) + r" \\" for row in _escaped(table, _for_latex))
     columns = "".join("r" if numeric else "l" for numeric in table.holds(int, float, Score))
     lines = [rf"% {table.title}. Needs \usepackage{{booktabs}}.", rf"\begin{{tabular}}{{{columns}}}"]
     return "\n".join([*lines, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
@@ -77,9 +75,12 @@ def as_latex(table: Table) -> str:
 FORMATS: dict[str, Callable[[Table], str]] = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
 
 
-def _escaped(table: Table, escapes: dict[str, str]) -> list[list[str]]:
-    translation = str.maketrans(escapes)
-    return [[cell_text(cell).translate(translation) for cell in row] for row in (table.header, *table.rows)]
+def _escaped(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    return [[escape(cell_text(cell)) for cell in row] for row in (table.header, *table.rows)]
+
+
+def _for_latex(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))
 
 
 def cell_text(cell: Cell) -> str:
@@ -87,4 +88,4 @@ def cell_text(cell: Cell) -> str:
         return f"{number(cell.value)} {interval(cell)}".strip()
     if isinstance(cell, float):
         return number(cell)
-    return "" if cell is None else " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", str(cell)).split())
+    return "" if cell is None else one_line(str(cell))

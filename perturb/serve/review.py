@@ -5,11 +5,12 @@ from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, Response
-from pydantic import BaseModel, StringConstraints, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, StringConstraints, field_validator, model_validator
 
 from perturb.core.hashing import digest
 from perturb.reporting.pages import render_page
 from perturb.serve.study import Desk, Reviewer, Study
+from perturb.sources.json_files import whole_characters
 from perturb.store.dataset import Dataset
 from perturb.store.lookup import locate, read_at
 from perturb.store.reviews import INVALID_REASONS, Review, ReviewerKind
@@ -17,11 +18,13 @@ from perturb.store.reviews import INVALID_REASONS, Review, ReviewerKind
 _SHOWN = ("question", "options", "caption", "history")
 _NOT_FRAMED = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
+_WHOLE = BeforeValidator(lambda text: whole_characters(text, "It") if isinstance(text, str) else text)
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000), _WHOLE]
 
 
 class Visit(BaseModel):
-    reviewer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+    reviewer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), _WHOLE]
     reviewer_kind: ReviewerKind
 
 

@@ -2,9 +2,11 @@
 
 import os
 import socket
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from perturb.core.errors import InputError
@@ -32,6 +34,7 @@ def create_app(
     app = FastAPI(openapi_url=None)
     app.add_middleware(Access, token=token, private=private)
     app.add_exception_handler(InputError, _unreadable)
+    app.add_exception_handler(RequestValidationError, _malformed)
     if study:
         app.include_router(review_routes(dataset, study))
     app.include_router(download_routes(Folder(dataset_dir), reviewing=study is not None))
@@ -40,6 +43,12 @@ def create_app(
 
 def _unreadable(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": str(error)}, 503)
+
+
+def _malformed(request: Request, error: Any) -> JSONResponse:
+    """FastAPI's own answer quotes the input, and fails on half an emoji."""
+    problems = [{key: one[key] for key in ("type", "loc", "msg")} for one in error.errors()]
+    return JSONResponse({"detail": problems}, 422)
 
 
 def listen(host: str, port: int) -> socket.socket:

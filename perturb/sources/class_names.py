@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
-import yaml
-
 from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
+from perturb.core.yaml_files import ALL_TEXT, load_yaml
 from perturb.sources import files
 from perturb.sources.annotations.export import base_name, read_text
 from perturb.sources.annotations.marks import class_name
+from perturb.sources.nesting import within_stack
 
 FILE_NAME = re.compile(
     r"_?(label_?map|classes|class_(names|dict|map|list)|labels|label_(colou?rs|names)|id2label|names|codes|palette)"
@@ -108,10 +108,12 @@ def _entry(line: str) -> tuple[str, tuple[int, ...]]:
 
 def _structured_lines(text: str, source: str) -> Iterator[str]:
     try:
-        # This YAML loader leaves every value as text.
-        stated = json.loads(text) if source.lower().endswith(".json") else yaml.load(text, yaml.BaseLoader)
-    except (ValueError, yaml.YAMLError) as error:
-        raise InputError(f"{source} is not valid JSON or YAML: {' '.join(str(error).split())}") from error
+        with within_stack(source):
+            stated = (
+                json.loads(text) if source.lower().endswith(".json") else load_yaml(text, source, ALL_TEXT)
+            )
+    except json.JSONDecodeError as error:
+        raise InputError(f"{source} is not valid JSON: {error}") from error
     for key in ("id2label", "names", "classes", "labels"):
         stated = stated.get(key, stated) if isinstance(stated, dict) else stated
     items = stated if isinstance(stated, list) else [stated]

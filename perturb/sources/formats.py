@@ -1,5 +1,6 @@
 """The one place where a file's format is recognised, by its content."""
 
+import io
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -13,8 +14,10 @@ from perturb.core.phrases import joined
 from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.headings import columns_by_role
+from perturb.sources.nesting import ShallowStream, within_stack
 
 _HEAD_BYTES = 1 << 20
+_PIECE_BYTES = 1024  # Small, so that the parser meets a fault before its stray brackets add up.
 
 
 class Format(StrEnum):
@@ -52,7 +55,7 @@ def recognise(ref: ImageRef) -> Format:
         return Format.BINARY
     if text[0] == "[" and text[1:].lstrip()[:1] in ("{", "]"):
         return Format.JSON_ROWS
-    return _recognise_object(text) if text[0] == "{" else Format.DELIMITED
+    return _recognise_object(text, files.describe(ref)) if text[0] == "{" else Format.DELIMITED
 
 
 def find_document(path: str, flag: str, wanted: Collection[Format]) -> tuple[ImageRef, Format]:
@@ -74,7 +77,8 @@ def find_document(path: str, flag: str, wanted: Collection[Format]) -> tuple[Ima
 
 def rows_key(ref: ImageRef) -> str:
     """Where the list of a JSON table is: at the top, or under a key such as `data`."""
-    return _rows_key(_keys_by_path(files.decode_text(files.read_document(ref, _HEAD_BYTES)))) or ""
+    head = files.decode_text(files.read_document(ref, _HEAD_BYTES))
+    return _rows_key(_keys_by_path(head, files.describe(ref))) or ""
 
 
 def _rows_key(keys: Mapping[str, set[str]]) -> str | None:
@@ -90,8 +94,8 @@ def _is_note(ref: ImageRef) -> bool:
     return (ref.member or "").lower().rpartition("/")[2].startswith(("readme", "licen"))
 
 
-def _recognise_object(head: str) -> Format:
-    keys = _keys_by_path(head)
+def _recognise_object(head: str, name: str) -> Format:
+    keys = _keys_by_path(head, name)
     top, questions, annotations = keys[""], keys["questions.item"], keys["annotations.item"]
     if "question" in questions and (
         {"question_id", "image_id"} <= questions or not _is_question_row(questions)
@@ -111,17 +115,19 @@ def _recognise_object(head: str) -> Format:
         return Format.JSON_LINES
     if _rows_key(keys):
         return Format.JSON_ROWS
-    with suppress(ValueError):
+    with within_stack(name), suppress(ValueError):
         if head[json.JSONDecoder().raw_decode(head)[1] :].lstrip().startswith("{"):
             return Format.JSON_LINES
     return Format.OTHER_JSON
 
 
-def _keys_by_path(head: str) -> defaultdict[str, set[str]]:
+def _keys_by_path(head: str, name: str) -> defaultdict[str, set[str]]:
     """The keys of the first object, as far as the head of the file shows them."""
     keys: defaultdict[str, set[str]] = defaultdict(set)
     with suppress(ijson.JSONError, UnicodeError):
-        for count, (path, event, value) in enumerate(ijson.parse(head.encode(), multiple_values=True)):
+        stream = ShallowStream(io.BytesIO(head.encode()), name)
+        events = ijson.parse(stream, buf_size=_PIECE_BYTES, multiple_values=True)
+        for count, (path, event, value) in enumerate(events):
             if event == "map_key":
                 keys[path].add(value)
             elif (event == "end_map" and not path) or count > 50_000:

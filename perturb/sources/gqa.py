@@ -10,7 +10,7 @@ from perturb.core.errors import InputError
 from perturb.core.records import GqaQuestion, ImageRef, Photo
 from perturb.core.rejects import Reason, Reject
 from perturb.sources.folders import InputFolder, stem
-from perturb.sources.json_files import JsonFile, as_text, required
+from perturb.sources.json_files import JsonFile, as_text, required, whole_characters
 from perturb.sources.programs import object_ids, without_leaks
 from perturb.sources.scene_graphs import SceneGraph, parse_graph
 
@@ -69,7 +69,7 @@ def _by_photo(
     asked: dict[str, dict[str, GqaQuestion]] = {}
     taken = 0
     for question_id, record in file.members():
-        where = f"{file.name}, question {question_id}"
+        where = f"{file.name}, question {whole_characters(question_id, file.name)}"
         if not isinstance(record, dict):
             raise InputError(f"{where} is {record!r:.40}. Make it an object with named fields.")
         image_id = required(record, "imageId", where)
@@ -90,12 +90,13 @@ def _question(question_id: str, record: dict[str, Any], where: str) -> GqaQuesti
     semantic = record.get("semantic") or []
     steps = [_mapping(step) for step in (semantic if isinstance(semantic, list) else [semantic])]
     pointed_at = {id_ for step in steps for id_ in object_ids(step)} | set(_annotated(record))
+    texts = (json.dumps(step, sort_keys=True, ensure_ascii=False) for step in without_leaks(steps))
     return GqaQuestion(
         question_id,
         sys.intern(" ".join(required(record, "question", where).split())),
         answers[0],
         answers,
-        program=tuple(_step(json.dumps(step, sort_keys=True)) for step in without_leaks(steps)),
+        program=tuple(_step(whole_characters(text, where)) for text in texts),
         structural_type=sys.intern(as_text(types.get("structural"), where)) or None,
         semantic_type=sys.intern(as_text(types.get("semantic"), where)) or None,
         object_ids=_once(tuple(sorted(map(sys.intern, pointed_at)))),

@@ -7,17 +7,19 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO, Any
+from typing import Any
 
 import ijson
 
 from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
 from perturb.sources import files
+from perturb.sources.nesting import ShallowStream, check_depth, within_stack
 
 STREAM_ABOVE_BYTES = 16 << 20
 # A terminal's colours, and characters that take no room. They come along when text is copied.
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\xad\u200b\u2060\ufeff]")
+_HALF = re.compile(r"[\ud800-\udfff]")
 
 
 class JsonFile:
@@ -65,20 +67,23 @@ class JsonFile:
         if len(content) > STREAM_ABOVE_BYTES:
             return None
         try:
-            return json.loads(files.decode_text(content))
+            with within_stack(self.name):
+                whole = json.loads(text := files.decode_text(content))
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{self.name}, line {error.lineno}, column {error.colno} is not valid JSON ({error.msg}). "
                 "Repair the file, or download it again."
             ) from error
+        check_depth(text, self.name)
+        return whole
 
     @contextmanager
-    def _stream(self) -> Iterator[IO[bytes]]:
+    def _stream(self) -> Iterator[ShallowStream]:
         with files.open_document(self.ref) as stream:
             if stream.read(3) != codecs.BOM_UTF8:
                 stream.seek(0)
             try:
-                yield stream
+                yield ShallowStream(stream, self.name)
             except (ijson.JSONError, UnicodeError) as error:
                 cause = str(error).splitlines()[0]
                 raise InputError(
@@ -93,10 +98,19 @@ def required(record: dict[str, Any], key: str, where: str) -> str:
     raise InputError(f"{where} has no {key!r}. Add it, or remove the record.")
 
 
+def whole_characters(text: str, where: str) -> str:
+    """JSON can spell one half of a pair of UTF-16 codes, which no file can store as text."""
+    if half := _HALF.search(text):
+        raise InputError(
+            f"{where} has half a character, {half[0]!a}, as when an emoji is cut in two. Remove it."
+        )
+    return text
+
+
 def as_text(value: object, where: str) -> str:
     """A single value as a person would write it. "None" and "007" stay as they are."""
     if isinstance(value, str):
-        visible = value if value.isprintable() else _UNSEEN.sub("", value)
+        visible = value if value.isprintable() else _UNSEEN.sub("", whole_characters(value, where))
         return unicodedata.normalize("NFC", visible.strip())
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -17,6 +17,7 @@ from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.answers import TruthValue
 from perturb.sources.json_files import as_text
+from perturb.sources.nesting import check_depth, within_stack
 from perturb.sources.remarks import Remarks
 
 _TITLE_LINES = 50
@@ -85,9 +86,11 @@ def json_lines(ref: ImageRef) -> Iterator[Record]:
         line, start = line + text.count("\n", start, gap.end()), gap.end()
         where = f"{files.describe(ref)}, line {line}"
         try:
-            record, end = decoder.raw_decode(text, start)
+            with within_stack(where):
+                record, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise InputError(f"{where} is not valid JSON ({error.msg}). Repair or remove it.") from error
+        check_depth(text[start:end], where)
         if not isinstance(record, dict):
             raise InputError(f"{where} is not an object. Write one object with named fields on each line.")
         yield where, record

@@ -10,7 +10,7 @@ from perturb.core.rejects import Reason, Refusal
 from perturb.replies.words import normalise
 from perturb.sources.given_boxes import box_columns, read_boxes
 from perturb.sources.headings import is_rival_answer
-from perturb.sources.json_files import as_text
+from perturb.sources.json_files import as_text, whole_characters
 from perturb.sources.question_text import is_instruction
 from perturb.sources.questions import QuestionRecord, as_votes, make_question
 from perturb.sources.remarks import Remarks
@@ -118,7 +118,7 @@ def _user_columns(row: TableRow, used: Collection[str], remarks: Remarks) -> str
             continue
         single = not isinstance(cell, list | dict | bytes)
         if single and len(text := as_text(cell, row.where)) <= _LONGEST_KEPT_CELL:
-            kept |= {name: text} if text else {}
+            kept |= {whole_characters(name, row.where): text} if text else {}
         elif cell:
             limit = f"{_LONGEST_KEPT_CELL:,} characters"
             remarks.add(f"{name!r} is not kept where it holds a list, a picture or over {limit}", row.where)

@@ -1,16 +1,20 @@
 """What became of each question that the user asked: its edits, or the one reason why it has none."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pyarrow.compute as pc
 
 from perturb.core.records import PROBE_PREFIX, Origin
 from perturb.core.rejects import Reason
-from perturb.core.splits import Split, in_split_order, is_edit
-from perturb.store.dataset import Dataset
+from perturb.core.splits import in_split_order, is_edit
+from perturb.store.dataset import TEXT_BATCH_ROWS, Dataset
+from perturb.store.lookup import QUESTION_KEY, same_question
 
 _COLUMNS = ("image_id", "source_id", "split", "origin", "question", "source_answer", "user_columns")
 _REASONS = {str(reason): reason for reason in Reason}
@@ -38,15 +42,18 @@ class Asked:
 
 def asked_questions(dataset: Dataset) -> list[Asked]:
     """By photo."""
-    rows, rejects = defaultdict(list), defaultdict(list)
-    for row in dataset.table(_COLUMNS).filter(pc.field("origin") == str(Origin.ASKED)).to_pylist():
-        rows[row["image_id"], row["source_id"]].append(row)
-    for one in dataset.rejects().filter(~pc.starts_with(pc.field("source_id"), PROBE_PREFIX)).to_pylist():
-        # A photo without questions is refused under its own id.
-        if one["question"] or one["source_id"] != one["image_id"]:
-            rejects[one["image_id"], one["source_id"]].append(one)
-    keys = sorted(rows | rejects, key=lambda key: key[0])
-    return [_asked(key, rows.get(key, ()), rejects.get(key, ())) for key in keys]
+    found: dict[tuple[str, str], Asked] = {}
+    for batch in dataset.batches(_COLUMNS):  # The originals come first.
+        for row in batch.filter(pc.field("origin") == str(Origin.ASKED)).to_pylist():
+            key = row["image_id"], row["source_id"]
+            one = found[key] = found.get(key) or _asked(row)
+            if is_edit(row["split"]) and row["split"] not in one.edits:
+                found[key] = replace(one, edits=_with_edit(one.edits, row["split"]))
+    for key, rejects in _rejects_by_question(dataset):
+        if not (one := found.get(key) or _asked(rejects[0])).edits:
+            reason, detail = _main_reason(rejects)
+            found[key] = replace(one, reason=reason, detail=detail)
+    return sorted(found.values(), key=lambda one: one.image_id)
 
 
 def questions_lost(questions: Iterable[Asked]) -> list[tuple[str, int]]:
@@ -60,14 +67,23 @@ def meaning_of(reason: str | None) -> str:
     return _REASONS[reason].meaning if reason in _REASONS else ""
 
 
-def _asked(
-    key: tuple[str, str], rows: Sequence[Mapping[str, Any]], rejects: Sequence[Mapping[str, Any]]
-) -> Asked:
-    first = next((row for row in rows if row["split"] == Split.ORIGINAL), [*rows, *rejects][0])
-    edits = tuple(in_split_order(row["split"] for row in rows if is_edit(row["split"])))
-    reason, detail = _main_reason(rejects) if rejects and not edits else (None, "")
+def _rejects_by_question(dataset: Dataset) -> Iterator[tuple[tuple[str, str], list[dict[str, Any]]]]:
+    rejects = dataset.rejects().filter(~pc.starts_with(pc.field("source_id"), PROBE_PREFIX))
+    batches = rejects.take(pc.sort_indices(same_question(rejects, rejects))).to_batches(TEXT_BATCH_ROWS)
+    records = (one for batch in batches for one in batch.to_pylist())
+    # A photo without questions is refused under its own id.
+    records = (one for one in records if one["question"] or one["source_id"] != one["image_id"])
+    return ((key, list(own)) for key, own in groupby(records, itemgetter(*QUESTION_KEY)))
+
+
+def _asked(first: Mapping[str, Any]) -> Asked:
     cells = first["question"], first.get("source_answer"), first["user_columns"]
-    return Asked(*key, *cells, edits, reason, detail)
+    return Asked(first["image_id"], first["source_id"], *cells, (), None, "")
+
+
+@cache
+def _with_edit(edits: tuple[str, ...], split: str) -> tuple[str, ...]:
+    return tuple(in_split_order([*edits, split]))
 
 
 def _main_reason(rejects: Sequence[Mapping[str, Any]]) -> tuple[str, str]:

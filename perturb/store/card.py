@@ -2,6 +2,7 @@
 
 import yaml
 
+from perturb.core.plain_text import for_markdown
 from perturb.core.rejects import Reason
 from perturb.store.manifest import Manifest
 
@@ -30,7 +31,7 @@ def card_text(manifest: Manifest) -> str:
         yaml.safe_dump(header, sort_keys=False).strip(),
         "---",
         "",
-        f"# {manifest.recipe.get('name', 'Perturbed VQA')}",
+        f"# {for_markdown(manifest.recipe.get('name', 'Perturbed VQA'))}",
         "",
         _INTRODUCTION.format(split=manifest.splits[-1]),
         "",

@@ -23,6 +23,10 @@ RENEW_SECONDS = 5.0
 LAPSE_SECONDS = 60.0
 
 
+class BusyError(InputError):
+    """A living process holds the folder."""
+
+
 @contextmanager
 def locked(folder: Folder) -> Iterator[Callable[[], None]]:
     """Yields a function that raises if another build has since taken the folder over."""
@@ -129,4 +133,4 @@ def _file_lock(path: Path, folder: Folder) -> Iterator[None]:
 
 
 def _busy(folder: Folder, who: str = "") -> InputError:
-    return InputError(f"Another build{who} is writing to {folder}. Wait for it, or change --out.")
+    return BusyError(f"Another build{who} is writing to {folder}. Wait for it, or change --out.")

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 
 from perturb.store.dataset import Dataset, open_part
 
+QUESTION_KEY = ("image_id", "source_id")
+
 
 class RowLocation(NamedTuple):
     """A file, a row group in it, and a row in that."""
@@ -27,6 +29,14 @@ def rows_with(
     wanted = pa.array(list(values), pa.string())
     batches = dataset.batches(columns) if values else ()
     return [row for batch in batches for row in batch.filter(pc.is_in(batch[by], wanted)).to_pylist()]
+
+
+def same_question(rows: pa.Table, among: pa.Table) -> pa.ChunkedArray:
+    """For each row, the place in `among` of the first with its `QUESTION_KEY`, or null."""
+    own, theirs = (
+        pc.binary_join_element_wise(*(one[key] for key in QUESTION_KEY), "\0") for one in (rows, among)
+    )
+    return pc.index_in(own, theirs.combine_chunks())
 
 
 def locate(dataset: Dataset, ids: Collection[str]) -> dict[str, RowLocation]:

@@ -34,5 +34,14 @@ class ParquetReader:
     def batches(self, rows: int, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         yield from self._file.iter_batches(rows, columns=self._present(columns), use_threads=False)
 
+    def span(self, rows: range) -> Iterator[pa.RecordBatch]:
+        """These rows with all their columns, a row group at a time."""
+        start = 0
+        for group, count in enumerate(self.group_rows):
+            first, end = max(0, rows.start - start), min(count, rows.stop - start)
+            if first < end:
+                yield from self.group(group, self.schema.names)[first:end].to_batches()
+            start += count
+
     def _present(self, columns: Sequence[str]) -> list[str]:
         return [name for name in columns if name in self.schema.names]

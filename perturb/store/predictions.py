@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -140,8 +141,10 @@ class Predictions:
         if ids is not None:
             parts = (part.filter(pc.field("id").isin(pa.array(list(ids), pa.string()))) for part in parts)
         table = pa.concat_tables([empty, *parts])
-        latest = {id_: index for index, id_ in enumerate(table["id"].to_pylist())}
-        return table.take(pa.array(list(latest.values()), pa.int64())).select(list(columns))
+        places = pa.table({"id": table["id"], "at": np.arange(len(table))})
+        latest = places.group_by("id", use_threads=False).aggregate([("at", "max")])["at_max"]
+        table = table.select(list(columns))
+        return table if len(latest) == len(table) else table.take(latest)
 
     def drop_replaced(self) -> None:
         """Leave one record a row in the files, so that other tools can join them as they are."""

@@ -12,6 +12,7 @@ from perturb.store.card import CARD, card_text
 from perturb.store.counts import Counts, add_counts
 from perturb.store.folder import Folder
 from perturb.store.manifest import MANIFEST, PART_NAME, Manifest, Provenance
+from perturb.store.packs import PACKS, Pack, Packs
 from perturb.store.shards import LEDGER, SCRATCH, STAGED, Shard, stage_rejects
 
 
@@ -24,7 +25,7 @@ def publish(
     seconds: Mapping[str, float] | None = None,
     previous: Manifest | None = None,
 ) -> Manifest:
-    """Files move in, the card and the manifest switch over, and only then do the old files go.
+    """Packed files move in, the card and the manifest switch over, and only then do the old files go.
 
     It can be stopped anywhere and run again. `input_rejects` are questions that reached no shard.
     """
@@ -38,12 +39,14 @@ def publish(
     spent: Counter[str] = Counter(seconds or {})
     for shard in shards:
         spent.update(shard.seconds)
+    pieces = [*(part for shard in shards for part in shard.files), *stage_rejects(folder, input_rejects)]
+    packs = Packs(folder, previous.files if previous else ()).pack(pieces)
     manifest = Manifest(
         **dict(provenance),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         counts=counts,
         seconds={stage: round(value, 3) for stage, value in sorted(spent.items())},
-        files=[*(part for shard in shards for part in shard.files), *stage_rejects(folder, input_rejects)],
+        files=[pack.file for pack in packs],
         shards=[shard.key for shard in shards],
     )
     if previous and previous.files == manifest.files:
@@ -53,11 +56,11 @@ def publish(
             folder.move(f"{STAGED}/{part.path}", part.path)
     folder.write(CARD, card_text(manifest).encode())
     folder.write(MANIFEST, manifest.model_dump_json(indent=1).encode())
-    _sweep(folder, manifest)
+    _sweep(folder, manifest, packs)
     return manifest
 
 
-def _sweep(folder: Folder, manifest: Manifest) -> None:
+def _sweep(folder: Folder, manifest: Manifest, packs: Sequence[Pack]) -> None:
     """Remove what earlier builds wrote and this one does not use. Nothing else is touched."""
     listed = {part.path for part in manifest.files}
     for name in folder.names("data") + folder.names("rejects"):
@@ -67,8 +70,8 @@ def _sweep(folder: Folder, manifest: Manifest) -> None:
     for name in ("rejects", *(f"data/{split}" for split in splits)):
         if not folder.children(name):
             folder.remove(name)
-    used = {f"{LEDGER}/{key}.json" for key in manifest.shards}
-    for name in set(folder.names(LEDGER)) - used:
+    used = {f"{LEDGER}/{key}.json" for key in manifest.shards} | {pack.record for pack in packs}
+    for name in {*folder.names(LEDGER), *folder.names(PACKS)} - used:
         folder.remove(name)
     folder.remove(STAGED)
     folder.remove(SCRATCH)

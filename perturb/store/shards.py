@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -58,8 +58,8 @@ class ShardWriter:
         self._folder = folder
         self._build_key = build_key
         self._model_revisions = dict(model_revisions)
-        self._scratch = _scratch_directory(folder)
-        self._spools: dict[str | None, _Spool] = {}
+        self._scratch = scratch_directory(folder)
+        self._spools: dict[str | None, Spool] = {}
         self._photos: list[ShardPhoto] = []
         self._counts: list[Counts] = []
         self._seconds: defaultdict[str, float] = defaultdict(float)
@@ -111,9 +111,9 @@ class ShardWriter:
         self._folder.write(f"{LEDGER}/{shard.key}.json", shard.model_dump_json().encode())
         return shard
 
-    def _spool(self, split: str | None) -> "_Spool":
+    def _spool(self, split: str | None) -> "Spool":
         if split not in self._spools:
-            self._spools[split] = _Spool(Path(self._scratch.name), split)
+            self._spools[split] = Spool(Path(self._scratch.name), split)
         return self._spools[split]
 
 
@@ -121,14 +121,14 @@ def stage_rejects(folder: Folder, rejects: Sequence[Reject]) -> list[Part]:
     """Stage the rejects that belong to no shard, such as those of reading the input."""
     if not rejects:
         return []
-    with _scratch_directory(folder) as scratch:
-        spool = _Spool(Path(scratch), None)
+    with scratch_directory(folder) as scratch:
+        spool = Spool(Path(scratch), None)
         for reject in rejects:
             spool.add(reject)
         return [spool.stage(folder)]
 
 
-def _scratch_directory(folder: Folder) -> tempfile.TemporaryDirectory[str]:
+def scratch_directory(folder: Folder) -> tempfile.TemporaryDirectory[str]:
     """Inside a local dataset, where the next build clears what a killed one left."""
     if not folder.is_local:
         return tempfile.TemporaryDirectory(prefix="perturb-")
@@ -137,7 +137,7 @@ def _scratch_directory(folder: Folder) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(dir=parent)
 
 
-class _Spool:
+class Spool:
     """One growing Parquet file: the rows of a split, or the rejects for None."""
 
     def __init__(self, scratch: Path, split: str | None) -> None:
@@ -147,7 +147,23 @@ class _Spool:
         self._group_rows = ROW_GROUP_ROWS if split else REJECT_GROUP_ROWS
         self._waiting: list[Row | Reject] = []
         self._rows = 0
-        self.writer = pq.ParquetWriter(self._file, ROW_SCHEMA if split else REJECT_SCHEMA)
+        self._copied = (ROW_SCHEMA if split else REJECT_SCHEMA).empty_table()
+        self.writer = pq.ParquetWriter(self._file, self._copied.schema)
+
+    def __enter__(self) -> "Spool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.writer.close()
+
+    def add_batches(self, batches: Iterable[pa.RecordBatch]) -> None:
+        """Rows that were written before. A spool takes these or records, and not both."""
+        for batch in batches:
+            self._copied = pa.concat_tables([self._copied, pa.table(batch).cast(self._copied.schema)])
+            self._rows += len(batch)
+            while len(self._copied) >= self._group_rows:
+                self.writer.write_table(self._copied[: self._group_rows].combine_chunks())
+                self._copied = self._copied[self._group_rows :]
 
     def add(self, record: Row | Reject) -> None:
         self._waiting.append(record)
@@ -157,6 +173,8 @@ class _Spool:
 
     def stage(self, folder: Folder) -> Part:
         self._flush()
+        if len(self._copied):
+            self.writer.write_table(self._copied.combine_chunks())
         self.writer.close()
         with self._file.open("rb") as stream:
             sha256 = file_sha256(stream)

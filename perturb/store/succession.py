@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from perturb.store.card import CARD
 from perturb.store.folder import Folder
 from perturb.store.manifest import MANIFEST
+from perturb.store.packs import PACKS
 from perturb.store.shards import LEDGER, STAGED, WORK
 from perturb.store.versions import dated_versions
 from perturb.store.workspace import BANKS, mark_as_built
@@ -18,7 +19,7 @@ def begin_version(root: Folder, name: str) -> Folder:
     if not folder.exists(_BEGUN):
         mark_as_built(folder)
         if earlier := _before(root, name):
-            _copy(earlier, folder, ["data", "rejects", "reviews", BANKS, STAGED, LEDGER])
+            _copy(earlier, folder, ["data", "rejects", "reviews", BANKS, STAGED, PACKS, LEDGER])
             _copy_files(earlier, folder, filter(earlier.exists, (CARD, MANIFEST)))
         folder.write(_BEGUN, b"This version holds all that it takes from the one before.\n")
     return folder

@@ -12,12 +12,15 @@ from perturb.core.settings import Recipe
 from perturb.store.folder import Folder
 from perturb.store.identity import ARITHMETIC, changed_revisions, output_settings
 from perturb.store.lock import locked
-from perturb.store.manifest import FORMAT, MANIFEST, Manifest, Part, read_manifest
-from perturb.store.shards import LEDGER, SCRATCH, STAGED, WORK, Shard
+from perturb.store.manifest import FORMAT, MANIFEST, Manifest, read_manifest
+from perturb.store.packs import Packs
+from perturb.store.shards import LEDGER, SCRATCH, WORK, Shard
 
 BANKS = f"{WORK}/banks"
 _NEW_BANK = f"{BANKS}/new"
 _STOCKED = "stocked"
+_SOURCES = "sources"
+_OTHER_BANK = "it was built with other objects or scenes"
 _MARKER = f"{WORK}/README.perturb"
 _MARKER_TEXT = b"The working files of `perturb build`. It needs them to resume, or to add photos.\n"
 _HARMLESS = {".DS_Store", "lost+found"}
@@ -111,6 +114,13 @@ class Workspace:
         same = (tuple(old["objects"]), tuple(old["scenes"])) == (new.objects, new.scenes)
         return self._protected.bank_digest if same else None
 
+    def check_bank_sources(self, sources: str) -> None:
+        """Stocking takes minutes, so a bank of other photos is refused by a digest of their names."""
+        if self._protected:
+            name = f"{BANKS}/{self._protected.bank_digest}/{_SOURCES}"
+            if self.folder.exists(name) and self.folder.read(name) != sources.encode():
+                raise _refusal(self.folder, _OTHER_BANK)
+
     def unpublished_bank(self, stock_key: str) -> str | None:
         """The digest of the bank that a stopped build stocked from the same jobs."""
         for name in set(self.folder.children(BANKS)) - {"new"}:
@@ -123,9 +133,10 @@ class Workspace:
         self.folder.remove(_NEW_BANK)
         return self.folder / _NEW_BANK
 
-    def keep_new_bank(self, bank_digest: str, stock_key: str) -> None:
+    def keep_new_bank(self, bank_digest: str, stock_key: str, sources: str) -> None:
         """A bank counts once its `stocked` file is there, since an object store moves it file by file."""
         self._check_bank(bank_digest)
+        self.folder.write(f"{_NEW_BANK}/{_SOURCES}", sources.encode())
         self.folder.remove(_stocked(bank_digest))
         self.folder.remove(f"{BANKS}/{bank_digest}")
         self.folder.move(_NEW_BANK, f"{BANKS}/{bank_digest}")
@@ -148,7 +159,7 @@ class Workspace:
         """The whole shards that this build would make again, no two sharing a photo. Published ones win."""
         published = set(self.published.shards if self.published else ())
         open_photos = set(digests.items())
-        shards = []
+        packs, shards = Packs(self.folder), []
         for key in sorted(self._ledger, key=lambda key: key not in published):
             shard = self._ledger[key]
             photos = {(photo.id, photo.digest) for photo in shard.photos}
@@ -156,7 +167,7 @@ class Workspace:
                 shard.build_key == build_key
                 and not changed_revisions(shard.model_revisions, revisions)
                 and photos <= open_photos
-                and all(map(self._holds, shard.files))
+                and all(map(packs.holds, shard.files))
             ):
                 open_photos -= photos
                 shards.append(shard)
@@ -165,10 +176,7 @@ class Workspace:
     def _check_bank(self, bank_digest: str) -> None:
         if self._protected and self._protected.bank_digest != bank_digest:
             self.folder.remove(_NEW_BANK)
-            raise _refusal(self.folder, "it was built with other objects or scenes")
-
-    def _holds(self, part: Part) -> bool:
-        return any(self.folder.size(name) == part.size for name in (part.path, f"{STAGED}/{part.path}"))
+            raise _refusal(self.folder, _OTHER_BANK)
 
     @property
     def _protected(self) -> Manifest | None:

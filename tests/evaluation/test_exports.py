@@ -162,3 +162,14 @@ def test_bad_options(built, tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=message):
         export(built, **{"format": "vqa", "out": "new"} | options)
+
+
+def test_a_vlmevalkit_table_holds_no_formula_and_its_answers_still_come_back(tmp_path):
+    write_dataset(tmp_path / "built", [make_row(id="-1", question="=1+1, or what?")])
+    with next(
+        export(tmp_path / "built", "vlmevalkit", tmp_path / "kit").folder.glob("*.tsv")
+    ).open() as table:
+        (row,) = csv.DictReader(table, delimiter="\t")
+    assert row["id"] == "'-1" and row["question"].startswith("'=1+1, or what?")
+    (tmp_path / "said.csv").write_text(f"id,prediction\n{row['id']},dog")
+    assert evaluate(tmp_path / "built", f"file:{tmp_path}/said.csv").answered == 1

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 import yaml
+from prefect.exceptions import CancelledRun
 
 from perturb.core.errors import InputError, RunError
 from perturb.evaluation.specs import named_models
@@ -179,7 +180,7 @@ def test_a_scheduled_run_fires_and_completes(server, tmp_path):
     gre = {row["model"]: row["value"] for row in artifacts["minutely-scores"] if row["metric"] == "gre"}
     assert gre == {"looks": 100, "old": 0}
     (deployment,) = listed(server, "deployments", deployments={"name": {"any_": ["minutely"]}})
-    assert deployment["global_concurrency_limit"]["limit"] == 1
+    assert deployment["global_concurrency_limit"] is None  # A crash would leave its slot taken.
     assert deployment["paused"] or not deployment["schedules"][0]["active"]
 
 
@@ -197,3 +198,16 @@ def test_prefect_yaml_deploys_to_a_work_pool_whose_worker_runs_it(server, tmp_pa
     with started(command, tmp_path / "worker.log", server, cwd=tmp_path) as worker:
         assert wait_for(lambda: ended_runs(server, "nightly"), worker, seconds=480, every=2)[0] == "COMPLETED"
     assert verify(out) == []
+
+
+@pytest.mark.integration
+def test_a_run_is_cancelled_while_another_lives_and_not_after_that_one_is_killed(nights):
+    script = "from perturb.store.lock import *\nwith locked(Folder(os.sys.argv[1])): input('held\\n')"
+    command = [BIN / "python", "-c", script, f"{nights.root}/.schedule"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as earlier:
+        earlier.stdout.readline()
+        with pytest.raises(CancelledRun, match="still writing"):
+            nights.run()
+        assert not nights.built() and not dated_versions(nights.root)
+        earlier.kill()
+    assert nights.run().endswith(latest_version(nights.root))

@@ -16,7 +16,8 @@ from perturb.pipeline.dispatch import Dispatcher
 from perturb.pipeline.runners import WorkerDiedError
 from perturb.pipeline.summary import build_summary
 from perturb.sources import files
-from perturb.store.dataset import Dataset
+from perturb.store import packs
+from perturb.store.dataset import Dataset, open_part
 from perturb.store.folder import Folder
 from perturb.store.verify import verify
 from perturb.store.workspace import open_workspace
@@ -107,6 +108,7 @@ def test_changes_to_published_rows_are_refused_before_any_work(site):
     with pytest.raises(InputError, match="record of its photos"):
         site.build()
     assert (site.built(), site.published()) == ([], before)
+    assert len((site.inputs / "stocked.log").read_text().splitlines()) == 2
 
 
 def test_a_build_that_other_code_began_keeps_none_of_its_shards(site, monkeypatch):
@@ -182,7 +184,6 @@ def test_a_photo_that_a_worker_fails_to_read_is_not_kept_as_bad(site, monkeypatc
 
 def test_a_build_stopped_at_any_write_shows_readers_a_whole_dataset_and_resumes(site, monkeypatch):
     site.dispatcher = Dispatcher
-    write_inputs(site.inputs, 2)
     old = site.build().table(["id"])
     start = shutil.copytree(site.out, site.out.with_name("start"))
     unbroken = site.build(seed=1, overwrite=True)
@@ -212,11 +213,49 @@ def test_a_build_stopped_at_any_write_shows_readers_a_whole_dataset_and_resumes(
 
 
 def test_a_deleted_file_is_made_again(site):
-    part = site.build().manifest.files[0]
-    (site.out / part.path).unlink()
+    site.build(limit=2)
+    files = site.build().manifest.files
+    (site.out / files[0].path).unlink()
     site.built()
-    site.build()
+    assert site.build().manifest.files == files
     assert site.built() == ["p0", "p1"] and verify(site.out) == []
+
+
+def photos_of(dataset):
+    return [int(id_[1:]) for id_ in dataset.table(["source_id"], ["original"])["source_id"].to_pylist()]
+
+
+def test_a_split_is_one_file_of_full_row_groups_and_a_changed_photo_costs_only_its_shard(site):
+    site.dispatcher = Dispatcher
+    write_inputs(site.inputs, 110)
+    dataset = site.build()
+    assert [part.split for part in dataset.manifest.files] == ["original", "robustness", None]
+    with open_part(dataset, dataset.manifest.files[0].path) as file:
+        assert file.group_rows == [100, 10]
+    before, _ = dataset.table(["id"])["id"].to_pylist(), site.built()
+    (site.inputs / "photos" / "p99.png").write_bytes(png("blue"))
+    dataset = site.build(overwrite=True)
+    assert site.built() == ["p98", "p99"] and photos_of(dataset) == list(range(110))
+    assert len(set(before) - set(dataset.table(["id"])["id"].to_pylist())) == 2
+    assert len(dataset.manifest.files) == 3 and verify(site.out) == []
+
+
+def test_files_stay_under_their_size(site, monkeypatch):
+    site.dispatcher = Dispatcher
+    write_inputs(site.inputs, 10)
+    monkeypatch.setattr(packs, "PACK_BYTES", 2.5 * site.build(limit=2).manifest.files[0].size)
+    dataset = site.build()
+    assert [part.rows for part in dataset.manifest.parts("original")] == [2, 4, 4]
+    assert photos_of(dataset) == list(range(10))
+
+
+def test_the_small_files_of_many_additions_are_joined(site, monkeypatch):
+    site.dispatcher = Dispatcher
+    write_inputs(site.inputs, 5)
+    monkeypatch.setattr(packs, "MOST_SMALL_PACKS", 3)
+    assert [len(site.build(limit=n).manifest.parts("original")) for n in range(1, 6)] == [1, 2, 3, 1, 2]
+    assert photos_of(Dataset.open(site.out)) == list(range(5))
+    assert len(site.built()) == 5 and verify(site.out) == []
 
 
 def test_one_bad_photo_is_a_reject_and_mending_it_needs_no_overwrite(site):

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -121,3 +122,12 @@ def test_a_reviewer_gets_back_their_own_latest_answers_even_after_a_restart(clie
         assert httpx.post(f"{url}/review/answered", json=FIRST).json() == expected
     with serving(tmp_path, study=Study(1)) as url:
         assert httpx.post(f"{url}/review/answered", json=FIRST).json() == expected[:1]
+
+
+@pytest.mark.parametrize("field", ["answer", "note", "reviewer", "reviewer_kind"])
+def test_half_an_emoji_is_refused_and_the_field_is_named(client, dataset, field):
+    task = client.post("/next", json=FIRST).json()["row"]["task"]
+    content = json.dumps(FIRST | {"task": task, "answer": "dog", field: "dog \ud83d"})
+    response = client.post("/answer", content=content, headers={"Content-Type": "application/json"})
+    assert response.status_code == 422 and response.json()["detail"][0]["loc"] == ["body", field]
+    assert not read_reviews(dataset)

@@ -10,6 +10,7 @@ from perturb.core.hashing import sha256
 from perturb.core.records import Origin
 from perturb.core.rejects import Reason, Reject
 from perturb.core.splits import Split
+from perturb.store.card import card_text
 from perturb.store.counts import Yield
 from perturb.store.dataset import Dataset
 from perturb.store.folder import Folder
@@ -237,3 +238,9 @@ def test_verify_names_a_file_that_matches_its_hash_but_not_the_format(tmp_path, 
     edit_manifest(tmp_path, lambda m: m["files"][1].update(sha256=sha256(file.read_bytes())))
     (found,) = verify(tmp_path)
     assert problem in found
+
+
+def test_a_recipes_name_stays_text_in_the_card(tmp_path):
+    manifest = write_dataset(tmp_path, [make_row()]).manifest
+    manifest.recipe["name"] = "<img src=x>\n# [a](b)"
+    assert "\n# &lt;img src=x&gt; # \\[a\\](b)\n" in card_text(manifest)

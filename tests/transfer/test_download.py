@@ -117,7 +117,7 @@ def test_a_mirror_url_stands_in_for_every_host(mirror):
         ("hosts: {coco: /data/coco}", "without an http"),
         ("files: {gqa-photos: {size: big}}", "files.gqa-photos.size"),
         ("miror: x", "miror"),
-        ("hosts: [", "not YAML"),
+        ("hosts: [", "not valid YAML"),
         ("", "changes nothing"),
     ],
 )

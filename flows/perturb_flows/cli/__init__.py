@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from perturb.core.errors import InputError, RunError
+from perturb.core.errors import InputError, RunError, needing_space
 from perturb_flows.cli import (
     audit,
     build,
@@ -92,9 +92,12 @@ def _options(
 
 def main() -> None:
     """Exit 1 for a failed run, 2 for bad input and 3 for a failed check. PERTURB_DEBUG=1 shows where."""
+    # Otherwise some products on CUDA need a C compiler.
+    os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(prog_name="perturb")
+        with needing_space("the command was writing"):
+            app(prog_name="perturb")
     except Exception as error:
         if os.environ.get("PERTURB_DEBUG"):
             raise

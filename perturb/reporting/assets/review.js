@@ -28,7 +28,8 @@ async function send(path, fields = {}) {
   }
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(`Not saved. ${typeof detail === "string" ? detail : `The server said ${response.status}.`}`);
+  const cause = Array.isArray(detail) ? `${detail[0].loc.at(-1)}: ${detail[0].msg}.` : detail;
+  throw new Error(`Not saved. ${cause ?? `The server said ${response.status}.`}`);
 }
 
 function complain(message) {

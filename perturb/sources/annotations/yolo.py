@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-import yaml
-
 from perturb.core.errors import InputError
 from perturb.core.records import ImageRef
+from perturb.core.yaml_files import ALL_TEXT, load_yaml
 from perturb.sources import files
 from perturb.sources.annotations.export import Export, base_name, named, read_text
 from perturb.sources.annotations.marks import (
@@ -196,11 +195,5 @@ def _yaml_classes(ref: ImageRef) -> dict[int, str]:
 
 
 def _read_yaml(ref: ImageRef) -> dict[str, Any]:
-    try:
-        # This loader leaves every value as text, so that a class "no" or "007" keeps its name.
-        stated = yaml.load(read_text(ref, _MAX_FILE_BYTES), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise InputError(
-            f"{files.describe(ref)} is not valid YAML: {' '.join(str(error).split())}"
-        ) from error
+    stated = load_yaml(read_text(ref, _MAX_FILE_BYTES), files.describe(ref), ALL_TEXT)
     return stated if isinstance(stated, dict) else {}

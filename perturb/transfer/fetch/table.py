@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from perturb.core.errors import InputError, first_problem
 from perturb.core.settings import Section
+from perturb.core.yaml_files import load_yaml
 from perturb.sources.files import decode_text
 from perturb.transfer.download import Expected
 from perturb.transfer.web import is_web
@@ -73,13 +74,11 @@ def load_table(mirror: str | None = None) -> DownloadTable:
 
 def _read_changes(path: str) -> dict[str, Any]:
     try:
-        changes = yaml.safe_load(decode_text(Path(path).expanduser().read_bytes()))
+        changes = load_yaml(decode_text(Path(path).expanduser().read_bytes()), path)
     except OSError as error:
         raise InputError(
             f"--mirror {path}: {error.strerror}. Give an http:// or https:// URL, or a YAML file."
         ) from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not YAML: {error}") from error
     if not isinstance(changes, dict):
         raise InputError(f"{path} changes nothing. Give it a `mirror`, `hosts` or `files` key.")
     return changes

@@ -238,7 +238,10 @@ def insertions(
         edits = (Insert.of(donor, place, places, photo, true_colours=bool(colours)) for place in found)
         return next((one for one in edits if places.guesses or 1 - one.flaws.support >= MIN_SUPPORT), None)
 
-    return _best_first(filter(None, map(best, photo.picker.any_size(name, colours)[:_DONORS_TRIED])))
+    return photo.once(
+        (insertions, name, places.key, colours, plain, beside),
+        lambda: _best_first(filter(None, map(best, photo.picker.any_size(name, colours)[:_DONORS_TRIED]))),
+    )
 
 
 def _is_good(edit: Insert) -> bool:

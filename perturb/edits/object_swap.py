@@ -124,12 +124,17 @@ class Replace(Edit):
     inscribed: bool = False
     cast: Cast = ()
     supports: tuple[tuple[float, ...], ...] = field(default=(), compare=False)  # Under each target.
+    traces: Objects = field(default=(), compare=False)  # A fork-shaped shadow would still be a fork.
     attempt: int = field(default=0, compare=False)
 
     @classmethod
     def by(cls, cast: Cast, site: Site, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> Self:
         supports = tuple(photo.details.appearance(target).support for target in site.targets)
-        return cls(site, cast[0].donor if cast else None, bool(colours), cast=cast, supports=supports)
+        donor, traces = (
+            cast[0].donor if cast else None,
+            tuple(filter(None, map(photo.details.trace, site.removed))),
+        )
+        return cls(site, donor, bool(colours), cast=cast, supports=supports, traces=traces)
 
     @property
     def plausibility(self) -> float | None:
@@ -153,7 +158,7 @@ class Replace(Edit):
         return self.site.columns() | cells
 
     def paint(self, canvas: Canvas) -> Picture:
-        emptied = canvas.emptied(self.site.removed, None, self.attempt)
+        emptied = canvas.emptied((*self.site.removed, *self.traces), None, self.attempt)
         image, changed = emptied.image.copy(), emptied.hole.copy()
         in_front = canvas.union(self.site.in_front) & ~emptied.hole
         pasted: list[Pasted] = []
@@ -190,7 +195,9 @@ class Replace(Edit):
 
     def checks(self, picture: Picture, inspector: Inspector) -> Iterator[Check]:
         same_class = not self.donor or all(one.name == self.donor.name for one in self.site.targets)
-        yield from inspector.hole(self.site, class_stays=same_class, covered=picture, attempt=self.attempt)
+        yield from inspector.hole(
+            self.site, class_stays=same_class, covered=picture, traces=self.traces, attempt=self.attempt
+        )
         shown = min((int(np.count_nonzero(p.shown)) / max(1, p.area) for p in picture.pasted), default=0.0)
         complete = len(picture.pasted) == len(self.site.targets)
         yield Check("pasted_shown", shown, complete and shown >= _MIN_SHOWN, Reason.NOT_VISIBLE)

@@ -51,12 +51,17 @@ class Place:
 class Places:
     """Finds room in one photo, clear of every object, sighting and thing in `kept`."""
 
-    _any_size = False
+    _any_size = _any_class = False
     guesses = False  # Whether a thing may go where it does not belong.
 
     def __init__(self, photo: PhotoContext, kept: Objects) -> None:
         self._photo, self._layout, self._kept = photo, photo.layout, kept
         self._sizes = photo.layout.lexicon.entries.surfaces
+
+    @cached_property
+    def key(self) -> object:
+        """Those with the same key find the same places. Most of a photo's questions leave the same room."""
+        return type(self), self._any_class, self._taken.tobytes()
 
     def for_copy(self, instance: Instance) -> Iterator[Place]:
         """Beside the object, on what it stands on."""

@@ -1,5 +1,6 @@
 """Whether objects can be taken out of a photo cleanly."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from perturb.core.records import Instance, Objects
 from perturb.core.rejects import Reason, Refusal
-from perturb.imaging.boxes import share_inside
+from perturb.imaging.boxes import intersection, share_inside
 from perturb.imaging.shapes import cut_by_frame, share_covered, wholeness
 from perturb.language.claims import Claims
 from perturb.vision.layout import Layout
@@ -54,7 +55,8 @@ def find_site(targets: Objects, needed: Objects, layout: Layout, area: tuple[flo
     for target in targets:
         if layout.lexicon.is_support(target.name) or wholeness(layout.mask(target)) < _MIN_WHOLENESS:
             return Refusal(Reason.OCCLUDED, target.name)
-        own = [other for other in layout.touching(target) if _goes_with(other, target, layout)]
+        near = dict.fromkeys([*layout.touching(target), *_held_by_nobody_else(target, layout)])
+        own = [other for other in near if _goes_with(other, target, layout)]
         nearer = [other for other in layout.in_front_of(target) if other not in (*own, *targets)]
         hidden = share_covered(layout.hull(target), layout.union(nearer))
         if hidden > _MAX_HIDDEN or any(sits_on(other, target, layout) for other in layout.touching(target)):
@@ -132,6 +134,14 @@ def _may_hide_another(target: Instance, layout: Layout) -> bool:
             for found in layout.unmasked("animal", layout.thresholds.even)
         )
     )
+
+
+def _held_by_nobody_else(person: Instance, layout: Layout) -> Iterator[Instance]:
+    """An umbrella's outline seldom reaches the hand, since its shaft is so thin."""
+    for one in layout.instances if person.name == "person" else ():
+        is_near = layout.lexicon.is_a(one.name, "umbrella") and intersection(one.box_xyxy, person.box_xyxy)
+        if is_near and not any(other.name == "person" for other in layout.touching(one)):
+            yield one
 
 
 def _goes_with(other: Instance, target: Instance, layout: Layout) -> bool:

@@ -21,3 +21,10 @@ def test_a_held_thing_keeps_its_holder_and_all_that_she_carries():
 def test_what_a_person_holds_goes_with_her():
     scene = layout(PERSON, SANDWICH)
     assert [one.name for one in find_site(scene.instances[:1], (), scene, (0, 1)).attached] == ["sandwich"]
+
+
+def test_an_umbrella_goes_with_the_person_under_it_though_their_outlines_do_not_meet():
+    scene = layout(("person", (60, 70, 160, 230)), ("umbrella", (135, 20, 235, 80)))
+    person, umbrella = scene.instances
+    assert umbrella not in scene.touching(person)
+    assert find_site((person,), (), scene, (0, 1)).attached == (umbrella,)

@@ -190,3 +190,14 @@ def test_a_fill_that_fails_is_made_again_wider_and_not_for_ever(world, tmp_path,
 )
 def test_a_variant_is_dropped_by_its_odds_and_of_poor_ones_only_the_best_stays(own, best, ratio, outdone):
     assert is_outdone(own, best, ratio) == outdone
+
+
+@pytest.mark.parametrize("split", ["extensibility", "generalizability"])
+def test_a_swap_takes_the_old_shadow(world, tmp_path, split):
+    dog = ("dog", (20, 140, 100, 205))
+    photo = toys.photo(tmp_path, "sun", [dog], [("What animal is this?", "dog")])
+    image, shadow = np.array(Image.open(photo.image.path)), toys.blob((40, 190, 160, 220))
+    image[shadow & ~toys.figure(dog[1])] //= 2
+    Image.fromarray(image).save(photo.image.path)
+    shadow[:, :130] = False  # Beyond the reach of the newcomer's own.
+    assert toys.pixels(rows_of(world, photo, split)[0].image)[shadow].mean() > 110

@@ -12,6 +12,7 @@ _CONTACT, _UNDER, _AMBIENT = 0.62, 0.48, 0.3  # How much light each part of a dr
 _SOLID = 0.28  # More is taken under a body with no legs for the light to pass between.
 _SHADED = 0.74  # Of the lit surface's brightness.
 _MIN_SAMPLE = 50
+_THIN = 0.12  # Of the square on its long side.
 
 
 def cast_shadow(canvas: Rgb, mask: Mask, *, lying: bool = False) -> None:
@@ -49,7 +50,9 @@ def shadow_of(image: Rgb, mask: Mask, surface: Mask) -> Mask:
     reach, rows = round(0.9 * max(x1 - x0, bottom - top)), np.arange(len(mask))[:, None]
     zone = np.zeros_like(mask)
     zone[around(mask, reach)] = True
-    zone &= (rows > top + 0.35 * (bottom - top)) & (rows < bottom + 0.7 * reach)
+    # A thin thing, such as a fork, is known by its shadow alone, and that lies all along it.
+    thin = np.count_nonzero(mask) < _THIN * max(x1 - x0, bottom - top) ** 2 and x1 - x0 > bottom - top
+    zone &= (rows > top + 0.35 * (bottom - top) * (not thin)) & (rows < bottom + 0.7 * reach)
     free = zone & surface & ~grown(mask, 2)
     if np.count_nonzero(free) < _MIN_SAMPLE:
         return np.zeros_like(mask)
@@ -57,11 +60,11 @@ def shadow_of(image: Rgb, mask: Mask, surface: Mask) -> Mask:
     ratios = pixels / np.percentile(pixels[free], 60, axis=0)
     # Shade dims the three colours about alike. Another material does not.
     dark = free & (ratios.mean(axis=2) < _SHADED) & (np.ptp(ratios, axis=2) < 0.3)
-    foot = grown(mask & (rows > bottom - 0.3 * (bottom - top)), 6)
+    foot = grown(mask if thin else mask & (rows > bottom - 0.3 * (bottom - top)), 6)
     shadow = joined_to(grown(grown(dark, 2), -2) & free, foot)
     goes_on = np.count_nonzero(grown(shadow, 1) & ~zone) > 0.4 * (bottom - top)
     if goes_on or np.count_nonzero(shadow) > 2 * np.count_nonzero(mask):
-        return shadow & grown(foot, max(1, round(0.08 * reach)))
+        return shadow & grown(foot, max(1, round((0.25 if thin else 0.08) * reach)))
     return shadow
 
 

@@ -128,3 +128,10 @@ def test_a_fill_that_only_changed_colour_keeps_its_outline():
     assert outline_kept(drawn((hole, (250, 250, 250))), blob(BOX), hole) == 1
     across_a_horizon = drawn((np.arange(SIZE[1]) < 110, (150, 190, 250)))
     assert outline_kept(across_a_horizon, blob(BOX), hole) < 0.3
+
+
+def test_a_thin_things_shadow_is_found_along_it_even_where_it_joins_another():
+    fork, own, plates = (np.zeros_like(EVERYWHERE) for _ in range(3))
+    fork[100:108, 60:200], own[108:130, 60:200], plates[110:200, 200:] = True, True, True
+    found = shadow_of(drawn((own | plates, (20, 80, 20)), (fork, RED)), fork, EVERYWHERE)
+    assert share_covered(own & ~grown(fork, 2), found) > 0.95 and not found[:, 250:].any()

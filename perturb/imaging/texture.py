@@ -28,7 +28,7 @@ def textured(image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
     usable = (hole | ~avoid).astype(np.float32)[..., None]  # Or a neighbour's colour would seep in.
     blurred = cv2.GaussianBlur(np.dstack([pixels * usable, usable]), (0, 0), _COARSE / scale)
     coarse = blurred[..., :3] / np.maximum(blurred[..., 3:], 1e-6)
-    fine, side = (pixels - coarse) * usable, min(int(_TILE / scale), height, width)
+    fine, side = np.asarray((pixels - coarse) * usable, np.float32), min(int(_TILE / scale), height, width)
     small = _described(image, fine, hole | avoid, size_wh)
     taper = np.minimum(1, (np.minimum(np.arange(side), np.arange(side)[::-1]) + 0.5) / (0.3 * side)) ** 2
     weight = np.outer(taper, taper).astype(np.float32)[..., None]

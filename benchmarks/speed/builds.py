@@ -103,7 +103,7 @@ def _unavoidable_seconds(bench: Bench, stocked: Dataset) -> Stopwatch:
     watch = Stopwatch()
 
     def timed(name: str, call: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *arguments: watch.timing(name)(call)(*arguments)
+        return watch.timing(name)(call)
 
     recipe = load_recipe(bench.recipe, {"limit": bench.photos, "compute.cache": str(_empty_cache(bench))})
     with open_workspace(stocked.folder, recipe, overwrite=False) as workspace:

@@ -130,10 +130,7 @@ class Replace(Edit):
     @classmethod
     def by(cls, cast: Cast, site: Site, photo: PhotoContext, colours: frozenset[str] = frozenset()) -> Self:
         supports = tuple(photo.details.appearance(target).support for target in site.targets)
-        donor, traces = (
-            cast[0].donor if cast else None,
-            tuple(filter(None, map(photo.details.trace, site.removed))),
-        )
+        donor, traces = cast[0].donor if cast else None, photo.details.traces(site.removed)
         return cls(site, donor, bool(colours), cast=cast, supports=supports, traces=traces)
 
     @property

@@ -101,7 +101,7 @@ class Remove(Edit):
 
     @classmethod
     def of(cls, site: Site, photo: PhotoContext) -> Self:
-        traces = tuple(filter(None, map(photo.details.trace, site.removed)))
+        traces = photo.details.traces(site.removed)
         flaws = photo.once((hole_flaws, site), lambda: hole_flaws((*site.removed, *traces), photo))
         return cls(site, traces=traces, flaws=flaws)
 

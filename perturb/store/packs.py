@@ -6,7 +6,7 @@ A shard's own file is a *piece*. A *pack* holds whole pieces of one split, one a
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -88,14 +88,20 @@ class Packs:
         return self._pack_of.get(piece.path) or Pack(file=piece, pieces=[piece])
 
     def _rows(self, source: Pack, wanted: list[Part]) -> Iterator[pa.RecordBatch]:
-        name, start, spans = self._name(source.file) or source.file.path, 0, {}
-        for piece in source.pieces:
-            spans[piece.path], start = range(start, start + piece.rows), start + piece.rows
+        """Pieces that lie side by side are read as one, since many share a row group."""
+        name = self._name(source.file) or source.file.path
+        starts = accumulate((piece.rows for piece in source.pieces), initial=0)
+        start_of = dict(zip((piece.path for piece in source.pieces), starts, strict=False))
+        spans: list[range] = []
+        for piece in wanted:
+            start = start_of[piece.path]
+            first = spans.pop().start if spans and spans[-1].stop == start else start
+            spans.append(range(first, start + piece.rows))
         with self._folder.open(name) as stream:
             try:
                 reader = ParquetReader(stream)
-                for piece in wanted:
-                    yield from reader.span(spans[piece.path])
+                for span in spans:
+                    yield from reader.span(span)
             except pa.ArrowException as error:
                 raise RunError(
                     f"{self._folder}/{name} cannot be read ({error}). Delete it, and build again."

@@ -53,6 +53,9 @@ class Details:
         """The shadow or the reflection that would give the object away if it went."""
         return None
 
+    def traces(self, objects: Objects) -> Objects:
+        return tuple(filter(None, map(self.trace, objects)))
+
     def colouring(self, instance: Instance, stated: str | None = None) -> Colouring:
         return Colouring(frozenset([stated or "red"]), 1.0, 0.0, 0.0, 1.0, 1.0)
 

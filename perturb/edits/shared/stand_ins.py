@@ -94,7 +94,7 @@ def can_mirror(name: str, lexicon: Lexicon) -> bool:
 def stands_free(target: Instance, photo: PhotoContext) -> bool:
     """It rests on something level and nobody is using it, so a thing of another sort could be there."""
     layout, support = photo.layout, photo.details.appearance(target).support
-    used = (*layout.lexicon.entries.carried, *layout.lexicon.entries.ridden, "equipment")
+    used = (*layout.lexicon.entries.carried, *layout.lexicon.entries.ridden)
     in_use = is_held(target, layout) or (
         layout.lexicon.is_a(target.name, *used) and layout.matching("person")
     )

@@ -30,11 +30,14 @@ def resolve_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def resolve_precision(precision: Precision, device: torch.device) -> Precision:
+    """`auto` is float16 on CUDA and float32 elsewhere, so a model's answers do not hang on the processor."""
+    return precision if precision != "auto" else "float16" if device.type == "cuda" else "float32"
+
+
 def resolve_dtype(precision: Precision, device: torch.device) -> torch.dtype:
-    """`auto` is float16 on CUDA and float32 elsewhere, where half precision is slow or unreliable."""
-    if precision == "auto":
-        return torch.float16 if device.type == "cuda" else torch.float32
-    return {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}[precision]
+    dtypes = {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}
+    return dtypes[resolve_precision(precision, device)]
 
 
 def use_threads(count: int) -> None:

@@ -18,7 +18,7 @@ from perturb.imaging.arrays import Rgb
 from perturb.language.lexicon_files import load_vocabulary
 from perturb.sources.programs import Program, ProgramError, parse_program
 from perturb.vision.cache import load_detector
-from perturb.vision.devices import use_threads
+from perturb.vision.devices import resolve_device, resolve_precision, use_threads
 from perturb.vision.weights import model_revision
 from vqa_models.checkpoints import CheckpointModel, load_task, read_card
 from vqa_models.grm.executor import Executor, run_one_hot
@@ -119,7 +119,8 @@ class OpenMachine(_Variant):
         revision = model_revision(detector.model)
         super().__init__(checkpoint, settings, graph="open", detector=revision, lexicon=lexicon.digest)
         threads = settings.threads or torch.get_num_threads()
-        compute = Compute(device=settings.device, precision=settings.precision, threads=threads)
+        precision = resolve_precision(settings.precision, resolve_device(settings.device))
+        compute = Compute(device=settings.device, precision=precision, threads=threads)
         self._graphs, self._executor = OpenGraphs(load_detector(detector, compute), lexicon), Executor()
         self._shown: tuple[Image, Rgb] | None = None
 

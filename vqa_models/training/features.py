@@ -22,6 +22,7 @@ from perturb.imaging.arrays import Rgb
 from perturb.sources.images import decode_rgb, read_bytes
 from perturb.store.folder import Folder
 from perturb.vision.cache import cache_folder
+from perturb.vision.devices import resolve_precision
 from vqa_models.training.backbone import backbone_revision, feature_maps
 from vqa_models.training.feature_files import FeatureFiles
 from vqa_models.training.regions import RegionFinder, cell_boxes, pool_boxes
@@ -56,7 +57,10 @@ class Features:
     def __init__(self, settings: VisionSettings, device: torch.device, cache: str | None = None) -> None:
         self.settings = settings
         self._device = device
-        self._compute = Compute(cache=cache, device=str(device), threads=torch.get_num_threads())
+        precision = resolve_precision("auto", device)
+        self._compute = Compute(
+            cache=cache, device=str(device), precision=precision, threads=torch.get_num_threads()
+        )
         self._hashes: dict[ImageRef, str] = {}
         self._held: dict[str, Sight] = {}
         self._held_bytes = 0

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from perturb.core.errors import InputError
+from perturb.vision.arithmetic import arithmetic
 from vqa_models.training import features as module
 from vqa_models.training.features import Features
 from vqa_models.training.regions import pool_boxes
@@ -50,3 +51,8 @@ def test_a_timm_backbone_gives_each_layout(photos, settings, shape):
             features.of_file(photos[0].image)
     else:
         assert features.of_file(photos[0].image).vectors.shape == shape
+
+
+def test_a_checkpoints_detector_stays_in_float32_on_a_processor_with_bfloat16(monkeypatch):
+    monkeypatch.setattr("perturb.vision.arithmetic.processor_flags", lambda: {"avx512_bf16"})
+    assert arithmetic(Features(VisionSettings(), torch.device("cpu"))._compute) == "cpu float32"

@@ -12,7 +12,7 @@ from perturb.core.settings import Compute
 from perturb.vision.arithmetic import arithmetic
 from perturb.vision.devices import quiet_libraries, use_threads
 
-PARTS = ("masks", "fills", "builds", "first_release", "evaluation", "planning", "scoring")
+PARTS = ("masks", "fills", "builds", "first_release", "evaluation", "planning", "memory", "scoring")
 
 
 def _processor() -> str:

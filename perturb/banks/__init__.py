@@ -1,1 +1,1 @@
-"""Cut-outs and scenes, vetted once and frozen for a dataset."""
+"""Cut-outs and scenes, frozen for a dataset and vetted as they are wanted."""

@@ -1,4 +1,4 @@
-"""Deciding, once, whether an object makes a good donor and what a scene shows."""
+"""Deciding whether an object makes a good donor and what a scene shows."""
 
 import numpy as np
 

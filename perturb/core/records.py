@@ -83,7 +83,7 @@ class Instance:
     id: str
     name: str
     box_xyxy: Box
-    outline: Outline | None = None
+    outline: Outline | None = field(default=None, hash=False)  # Its corners are slow to hash.
     crowd: bool = False
     score: float | None = None
     attributes: tuple[str, ...] = ()

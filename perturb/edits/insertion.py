@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -42,7 +42,7 @@ from perturb.vision.layout import Layout
 
 _MAX_COUNT = 6  # Past this, people's own counts start to differ.
 _MAX_ENLARGEMENT = 1.6
-_DONORS_TRIED = 8
+_DONORS_TRIED = 12
 _MIN_PLAUSIBILITY = 0.62
 _SPARE_CLASSES = 3
 _SPARE_DONORS = 2
@@ -62,13 +62,12 @@ class Insertion(Perturbation):
             return found
         limit = photo.recipe.variants.insertions
         places, label = finder(photo, found.objects), _new_label(claims, photo.layout)
-        changing = (
-            [] if isinstance(label, Refusal) else list(islice(_answering(claims, places, photo), limit))
-        )
-        unrelated = _unrelated(claims, found, places, photo)
-        if finder is Places:  # The poorer ones are left for the second tries.
-            changing, unrelated = list(filter(_is_good, changing)), filter(_is_good, unrelated)
-        variants = [edit.variant(label, found.objects) for edit in changing if isinstance(label, Label)]
+        least = _MIN_PLAUSIBILITY if finder is Places else 0.0  # Poorer ones are left for the second tries.
+        variants: list[Variant] = []
+        if isinstance(label, Label):
+            changing = _vetted(_answering(claims, places, photo), photo, least)
+            variants += (edit.variant(label, found.objects) for edit in islice(changing, limit))
+        unrelated = _vetted(_unrelated(claims, found, places, photo), photo, least)
         variants += (edit.variant(None, found.objects) for edit in islice(unrelated, 1))
         return variants or Refusal(Reason.NO_ROOM if photo.picker.bank.cutouts else Reason.NO_DONOR)
 
@@ -80,11 +79,11 @@ class Insertion(Perturbation):
         near, last = Places(photo, kept), (LastPlaces(photo, kept), CoveringPlaces(photo, kept))
         if isinstance(label, Label) and not found.lost:
             for places in (near, AnyPlaces(photo, kept, any_class=True), *last):
-                edits = islice(_answering(claims, places, photo, people=True), _SPARE_DONORS)
-                yield from (edit.variant(label, found.objects) for edit in edits)
+                edits = _vetted(_answering(claims, places, photo, people=True), photo)
+                yield from (edit.variant(label, found.objects) for edit in islice(edits, _SPARE_DONORS))
         for places in (near, AnyPlaces(photo, kept), *last):
-            edits = islice(_unrelated(claims, found, places, photo), _SPARE_CLASSES)
-            yield from (edit.variant(None, found.objects) for edit in edits)
+            edits = _vetted(_unrelated(claims, found, places, photo), photo, one_a_class=True)
+            yield from (edit.variant(None, found.objects) for edit in islice(edits, _SPARE_CLASSES))
 
     def own_probes(self, photo: PhotoContext) -> Iterator[Probe]:
         """Whether a newcomer is there, and the count of a single object, which other probes leave out."""
@@ -213,7 +212,12 @@ class Insert(Edit):
         return Refusal(Reason.NO_NEW_LABEL, f"a {self.name} could change the answer")
 
 
-def insertions(
+def insertions(name: str, places: Places, photo: PhotoContext) -> Iterator[Insert]:
+    """A few donors of the class, each in its best place. The best is first."""
+    return _vetted(_candidates(name, places, photo), photo)
+
+
+def _candidates(
     name: str,
     places: Places,
     photo: PhotoContext,
@@ -222,7 +226,7 @@ def insertions(
     plain: bool = False,
     beside: bool = False,
 ) -> list[Insert]:
-    """A few donors of the class, each in its best place where it does not grow blurred. The best is first.
+    """Donors that are not yet vetted, each in its best place where it does not grow blurred.
 
     With `plain`, the place must show nothing but an even surface. With `beside`, it is next to a neighbour.
     """
@@ -239,13 +243,24 @@ def insertions(
         return next((one for one in edits if places.guesses or 1 - one.flaws.support >= MIN_SUPPORT), None)
 
     return photo.once(
-        (insertions, name, places.key, colours, plain, beside),
-        lambda: _best_first(filter(None, map(best, photo.picker.any_size(name, colours)[:_DONORS_TRIED]))),
+        (_candidates, name, places.key, colours, plain, beside),
+        lambda: list(
+            filter(None, map(best, islice(photo.picker.candidate_donors(None, name, colours), _DONORS_TRIED)))
+        ),
     )
 
 
-def _is_good(edit: Insert) -> bool:
-    return edit.flaws.plausibility >= _MIN_PLAUSIBILITY
+def _vetted(
+    edits: Iterable[Insert], photo: PhotoContext, least: float = 0.0, *, one_a_class: bool = False
+) -> Iterator[Insert]:
+    """The best first, down to the `least` plausibility. A donor is vetted only when its turn comes."""
+    taken: set[str] = set()
+    for edit in takewhile(lambda one: one.flaws.plausibility >= least, _best_first(edits)):
+        if one_a_class and edit.name in taken:
+            continue
+        if isinstance(edit.source, Instance) or photo.picker.bank.is_recognised(edit.source):
+            taken.add(edit.name)
+            yield edit
 
 
 def _best_first(edits: Iterable[Insert]) -> list[Insert]:
@@ -294,9 +309,9 @@ def _answering(
     donors = (
         edit
         for name in fitting
-        for edit in insertions(name, places, photo, claims.colours, beside=bool(claims.places))
+        for edit in _candidates(name, places, photo, claims.colours, beside=bool(claims.places))
     )
-    for edit in _best_first(chain(copies, donors)):
+    for edit in chain(copies, donors):
         named = lexicon.entries.surface_names.get(edit.place.surface or "", ())
         # Only a neighbour that is counted shows that this is the very field or table that is meant.
         meant = edit.place.surface == SKY or edit.place.neighbour in counted
@@ -314,9 +329,8 @@ def _unrelated(claims: Claims, found: Grounding, places: Places, photo: PhotoCon
     surfaces = {SCENE}.union(*photo.layout.lexicon.entries.surface_names.values())
     unplaced = bool(found.lost or set(found.scenery) - surfaces or claims.rests_on_unnamed)
     names = (name for name in _classes(photo) if is_unrelated(name, claims, photo.layout))
-    each = (insertions(name, places, photo, plain=unplaced) for name in names)
-    minor = ([one for one in own if is_minor(one.place.box_xyxy, claims, photo.layout)] for own in each)
-    yield from _best_first(own[0] for own in minor if own)
+    edits = (edit for name in names for edit in _candidates(name, places, photo, plain=unplaced))
+    return (edit for edit in edits if is_minor(edit.place.box_xyxy, claims, photo.layout))
 
 
 def _classes(photo: PhotoContext) -> list[str]:
@@ -328,7 +342,8 @@ def _classes(photo: PhotoContext) -> list[str]:
 
 
 def _one_of_each(names: Iterable[str], places: Places, photo: PhotoContext) -> Iterator[Insert]:
-    yield from _best_first(edit for name in names for edit in insertions(name, places, photo)[:1])
+    edits = (edit for name in names for edit in _candidates(name, places, photo))
+    return _vetted(edits, photo, one_a_class=True)
 
 
 def _is_single(name: str, layout: Layout) -> bool:

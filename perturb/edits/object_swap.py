@@ -100,13 +100,8 @@ def _none_left(claims: Claims, label: Label, photo: PhotoContext) -> list[Varian
     if all(stands_free(target, photo) for target in plan.site.targets):
         # No label names the newcomer, so it may be of any class that suits the place well.
         names |= _addable(photo.picker.classes, plan.name, layout)
-
-    def suits(name: str) -> bool:
-        best = (flaws_of(cast).plausibility for cast in casts(plan.site, name, photo))
-        return name in usual or max(best, default=0) >= _MIN_STRANGER
-
-    names = frozenset(filter(suits, names.difference(*map(layout.lexicon.related, asked))))
-    found = new_casts(plan.site, names, photo)
+    names = names.difference(*map(layout.lexicon.related, asked))
+    found = new_casts(plan.site, names, photo, least=lambda name: 0.0 if name in usual else _MIN_STRANGER)
     return [Variant(Replace.by(cast, plan.site, photo), label, plan.kept) for cast in found]
 
 

@@ -46,20 +46,18 @@ class Robustness(Perturbation):
     def plan(self, claims: Claims, photo: PhotoContext) -> Sequence[Variant] | Refusal:
         if isinstance(plan := photo.plan(plan_scene_swap, claims), Refusal):
             return plan
-        if scrap := _scrap(plan.keep, photo):
+        if scrap := photo.once((_scrap, plan.keep), lambda: _scrap(plan.keep, photo)):
             return Refusal(Reason.OCCLUDED, scrap.name)
-        found = {
-            one.scene: one
-            for one in backdrops(plan.keep, photo.picker.all_scenes(plan.rivals, quiet=plan.quiet), photo)
-        }
+        found = {one.scene.id: one for one in backdrops(plan.keep, photo)}
         shaded = tuple(
             (one, photo.details.appearance(one).support) for one in standing(plan.keep, photo.layout)
         )
         # A small scene is blurred by its enlargement, so only scenes of about one size share a control.
         controls: dict[int, Edit] = {}
         variants = []
-        for one in map(found.__getitem__, photo.picker.few(list(found))):
-            edit = SwapScene(plan.keep, one.scene, crop=one.crop, flaws=one.flaws, standing=shaded)
+        for scene in photo.picker.few((one.scene for one in found.values()), plan.rivals, quiet=plan.quiet):
+            one = found[scene.id]
+            edit = SwapScene(plan.keep, scene, crop=one.crop, flaws=one.flaws, standing=shaded)
             size = round(2 * math.log2(max(1, one.enlargement(photo.layout.size_wh))))
             variants.append(
                 Variant(edit, None, plan.needed, controls.setdefault(size, replace(edit, own=True)))
@@ -243,7 +241,7 @@ def _doubt(claims: Claims, masked: Objects, layout: Layout, limits: Limits) -> R
         largest = max((i for i in masked if i.name == name), key=layout.share)
         if layout.share(largest) < limits.min_area:
             return Refusal(Reason.TOO_SMALL, name)
-        if wholeness(layout.mask(largest)) < 0.6:
+        if layout.wholeness(largest) < 0.6:
             return Refusal(Reason.OCCLUDED, name)
     if max(map(layout.share, masked)) < _SUBJECT_AREA * limits.min_area:
         return Refusal(Reason.TOO_SMALL)

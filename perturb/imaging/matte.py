@@ -11,12 +11,15 @@ _REACH = 0.005  # Of the photo's long side: about how far a drawn outline strays
 _DISTINCT = 28.0  # Colours this far apart tell the object from its background as often as not.
 
 
-def matted(image: Rgb, mask: Mask) -> Rgba:
-    """The whole frame. The object's own colours are carried over its rim. Within that none changes."""
+def matted(image: Rgb, mask: Mask, photo_side: float | None = None) -> Rgba:
+    """The whole frame. The object's own colours are carried over its rim. Within that none changes.
+
+    `photo_side` is the photo's long side, where `image` is only a window of it.
+    """
     result = np.dstack([image, np.zeros(mask.shape, np.uint8)])
     if not mask.any():
         return result
-    reach = max(2.0, _REACH * max(mask.shape))
+    reach = max(2.0, _REACH * (photo_side or max(mask.shape)))
     window = around(mask, round(4 * reach))
     pixels, depth = image[window].astype(np.float32), _signed_depth(mask[window])
     # A leg or a pole is thinner than the reach, so its middle line counts as sure.

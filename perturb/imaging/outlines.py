@@ -35,6 +35,13 @@ def polygons_to_rle(polygons: Polygons, size_wh: tuple[int, int]) -> Rle:
     return _from_coco(coco_mask.merge(coco_mask.frPyObjects(rings, height, width)))
 
 
+def rescaled(polygons: Polygons, from_wh: tuple[int, int], to_wh: tuple[int, int]) -> Polygons:
+    scale = np.divide(to_wh, from_wh)
+    return Polygons(
+        tuple(tuple((np.reshape(ring, (-1, 2)) * scale).ravel().tolist()) for ring in polygons.rings)
+    )
+
+
 def runs_to_rle(runs: Sequence[int], size_wh: tuple[int, int]) -> Rle:
     """Compress column-major run lengths, of which the first is background."""
     width, height = size_wh

@@ -37,7 +37,8 @@ def grown(mask: Mask, radius: int) -> Mask:
 def hull(mask: Mask) -> Mask:
     filled = np.zeros(mask.shape, np.uint8)
     if mask.any():
-        cv2.fillConvexPoly(filled, cv2.convexHull(cv2.findNonZero(mask.astype(np.uint8))), (1,))
+        rims = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        cv2.fillConvexPoly(filled, cv2.convexHull(np.concatenate(rims)), (1,))
     return filled > 0
 
 
@@ -47,8 +48,14 @@ def share_covered(mask: Mask, cover: Mask) -> float:
 
 def wholeness(mask: Mask) -> float:
     """The share of the mask in its largest piece."""
-    areas = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:, cv2.CC_STAT_AREA]
-    return float(areas.max() / areas.sum()) if areas.size else 0.0
+    x, y, width, height = cv2.boundingRect(pixels := mask.astype(np.uint8))
+    if not width:
+        return 0.0
+    count, labels = cv2.connectedComponents(pixels[y : y + height, x : x + width])
+    if count == 2:
+        return 1.0
+    areas = np.bincount(labels.ravel())[1:]
+    return float(areas.max() / areas.sum())
 
 
 def joined_to(region: Mask, seed: Mask) -> Mask:

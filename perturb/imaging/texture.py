@@ -1,7 +1,10 @@
 """Giving a fill that was made small the fine texture of the photo round it."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from perturb.imaging.arrays import Floats, Mask, Rgb
 from perturb.imaging.matte import spread
@@ -12,6 +15,11 @@ _COARSE = 1.2  # What a blur of this many of those pixels leaves is the fill's o
 _ROUGHNESS = 4.0  # Its weight beside colour.
 _REPEAT = 1.25  # A tile costs more each time it is taken, or the fill would be a pattern.
 _NEAR = 0.6  # The cost of a row's distance. Texture grows coarser toward the camera.
+
+
+def useful_side(shape: tuple[int, ...]) -> int:
+    """The long side at which to make a fill. `textured` replaces whatever is finer."""
+    return min(_MATCHED_SIDE, max(_MATCHED_SIDE // 2, max(shape[:2]) // 2))
 
 
 def textured(image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
@@ -38,17 +46,28 @@ def textured(image: Rgb, hole: Mask, avoid: Mask) -> Rgb:
         top, left = min(round(row / scale), height - side), min(round(column / scale), width - side)
         return np.s_[top : top + side, left : left + side]
 
-    worn = np.ones(wanted.shape, np.float32)
     rows, columns = ({*range(0, end, _STEP), end - 1} for end in wanted.shape)
-    for row, column in ((r, c) for r in sorted(rows) for c in sorted(columns) if wanted[r, c]):
-        cost = cv2.matchTemplate(small, small[row : row + _TILE, column : column + _TILE], cv2.TM_SQDIFF)
-        cost = np.sqrt(np.maximum(cost, 0)) + _NEAR * np.abs(np.arange(len(cost)) - row)[:, None]
-        best = divmod(int(np.argmin(np.where(barred, np.inf, (cost + 1) * worn))), cost.shape[1])
-        worn[max(0, best[0] - 2) : best[0] + 3, max(0, best[1] - 2) : best[1] + 3] *= _REPEAT
-        total[window(row, column)] += weight * fine[window(*best)]
-        weights[window(row, column)] += weight
+    tiles = [(row, column) for row in sorted(rows) for column in sorted(columns) if wanted[row, column]]
+    for tile, source in zip(tiles, _likest(small, tiles, barred), strict=True):
+        total[window(*tile)] += weight * fine[window(*source)]
+        weights[window(*tile)] += weight
     detailed = np.clip(np.rint(coarse + total / np.maximum(weights, 1e-9)), 0, 255).astype(np.uint8)
     return np.where(hole[..., None] & (weights > 0), detailed, image)
+
+
+def _likest(small: Floats, tiles: list[tuple[int, int]], barred: Mask) -> Iterator[tuple[int, int]]:
+    """For each tile, the corner of the one to copy. One matrix product compares them all."""
+    every = sliding_window_view(small - small.mean(axis=(0, 1)), (_TILE, _TILE, small.shape[2]))[:, :, 0]
+    rows, columns = np.nonzero(~barred)
+    sources = every[rows, columns].reshape(len(rows), -1)
+    own = np.array([every[tile] for tile in tiles], np.float32).reshape(-1, sources.shape[1])
+    squares = np.einsum("ij,ij->i", sources, sources) + (own**2).sum(axis=1)[:, None] - 2 * own @ sources.T
+    worn = np.ones(barred.shape, np.float32)
+    for (row, _), distances in zip(tiles, np.sqrt(np.maximum(squares, 0)), strict=True):
+        best = np.argmin((distances + _NEAR * np.abs(rows - row) + 1) * worn[~barred])
+        top, left = int(rows[best]), int(columns[best])
+        worn[max(0, top - 2) : top + 3, max(0, left - 2) : left + 3] *= _REPEAT
+        yield top, left
 
 
 def _described(image: Rgb, fine: Floats, unknown: Mask, size_wh: tuple[int, int]) -> Floats:

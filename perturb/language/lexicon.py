@@ -134,11 +134,11 @@ class Lexicon:
         return self._above.get(name, frozenset()) | {name}
 
     def is_a(self, name: str, *kinds: str) -> bool:
-        return any(name in self.members(kind) for kind in kinds)
+        return name in kinds or not self._above.get(name, frozenset()).isdisjoint(kinds)
 
     def may_be(self, name: str, other: str) -> bool:
         """Whether one thing can bear both names: a dog may be a puppy, and is an animal."""
-        return self.is_a(name, other) or self.is_a(other, name)
+        return name == other or other in self._above.get(name, ()) or name in self._above.get(other, ())
 
     def related(self, name: str) -> frozenset[str]:
         """Every name whose bearer could be, hold or be taken for a `name`."""

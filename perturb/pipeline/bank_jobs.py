@@ -1,11 +1,12 @@
-"""Filling the bank: choosing candidates cheaply, then cutting out and vetting each one once."""
+"""Filling the bank: choosing candidates, and storing those that are whole. They are vetted later."""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import TypeVar
+from typing import Literal, TypeVar
+
+import numpy as np
 
 from perturb.banks import vetting
 from perturb.banks.backgrounds import background
@@ -15,11 +16,11 @@ from perturb.core.hashing import draw, sha256
 from perturb.core.records import DonorObject, DonorPhoto, Instance, Photo, ScenePhoto
 from perturb.core.settings import Recipe
 from perturb.imaging import looks
-from perturb.imaging.arrays import Mask, Rgb
+from perturb.imaging.arrays import Mask, Rgb, Rgba
 from perturb.imaging.encode import encode_image
 from perturb.imaging.light import light_of
-from perturb.imaging.matte import matted, sprite_of
-from perturb.imaging.outlines import mask_box, to_rle
+from perturb.imaging.measures import around
+from perturb.imaging.outlines import mask_box, resize_mask, to_rle
 from perturb.imaging.overlay import cut_out, shrunk_to
 from perturb.imaging.shapes import instance_mask
 from perturb.pipeline.components import Components
@@ -30,17 +31,18 @@ from perturb.sources.licenses import licensed
 from perturb.sources.objects import donor_mask, read_donor_photos
 from perturb.sources.scenes import read_scene_photos
 from perturb.store.folder import Folder
-from perturb.vision.appearance import Appearance, appearance
 from perturb.vision.detection import distinct_objects
 from perturb.vision.inpainters.remove import load_inpainter, remove
 from perturb.vision.layout import Layout
 from perturb.vision.outlining import outlined
 
-_CANDIDATES_PER_PLACE = 3  # Most fail vetting.
+_CANDIDATES_PER_PLACE = 3  # Most are not whole.
 _OWN_DONOR_PHOTOS = 500
 _OWN_SCENE_PHOTOS = 100
 _CUTOUT_SIDE = 640
 _SCENE_SIDE = 1024
+_SMALL_COPY_SIDE = 420  # As large as the scenery model looks.
+_MARGIN = 0.22  # Of an object's long side: all that a close look or a refined outline takes in.
 T = TypeVar("T")
 
 
@@ -125,16 +127,22 @@ def _own_jobs(recipe: Recipe, photos: Sequence[Photo]) -> list[OwnJob]:
 
 def _donor_jobs(recipe: Recipe) -> list[DonorJob]:
     parts = Components(recipe)
+    count = recipe.bank.per_class * (_CANDIDATES_PER_PLACE if parts.planner.checked else 1)
+
+    def drawn(candidates: list[tuple[DonorObject, DonorPhoto]]) -> list[tuple[DonorObject, DonorPhoto]]:
+        return heapq.nsmallest(count, candidates, key=lambda pair: draw(pair[0].id))
+
     by_class: dict[str, list[tuple[DonorObject, DonorPhoto]]] = defaultdict(list)
     for photo in _read_all(recipe.inputs.objects, licensed(read_donor_photos, recipe.licenses), "--objects"):
         for obj in photo.objects:
             name = parts.lexicon.class_of(obj.name)
             if _could_be_donor(name, parts) and (not parts.planner.checked or _is_promising(obj, photo)):
                 by_class[name].append((obj, photo))
-    count = recipe.bank.per_class * (_CANDIDATES_PER_PLACE if parts.planner.checked else 1)
+                if len(by_class[name]) > 2 * count:
+                    by_class[name] = drawn(by_class[name])
     jobs: dict[str, DonorJob] = {}
     for _, candidates in sorted(by_class.items()):
-        for obj, photo in heapq.nsmallest(count, candidates, key=lambda pair: draw(pair[0].id)):
+        for obj, photo in drawn(candidates):
             earlier = jobs[photo.id].chosen if photo.id in jobs else frozenset()
             jobs[photo.id] = DonorJob(photo, earlier | {obj.id})
     return list(jobs.values())
@@ -156,19 +164,14 @@ def _stock_scene(source: ScenePhoto, parts: Components) -> BankItem:
     content = read_bytes(source.image)
     image = decode_rgb(content, source.image, parts.recipe.limits.max_pixels)
     template = Scene(source.id, (0, 0), "", sha256(content), source.category, license=source.license)
-    return _surveyed(image, template, parts)
+    return _as_scene(image, template)
 
 
-def _surveyed(image: Rgb, template: Scene, parts: Components) -> BankItem:
-    image, scene = shrunk_to(image, _SCENE_SIDE), template
-    if parts.planner.checked:
-        shows, busy = vetting.survey_scene(image, scene.category, parts.detector, parts.lexicon)
-        scene = replace(scene, shows=tuple(sorted({*shows, *scene.shows})), busy=busy, light=light_of(image))
-        if scenery := parts.scenery(image):
-            scene = replace(scene, scenery=scenery.packed(traits=False))
-    stored = encode_image(image, "jpeg")
-    size_wh, file = (image.shape[1], image.shape[0]), f"{sha256(stored)[:24]}.jpg"
-    return BankItem(replace(scene, size_wh=size_wh, file=file), stored)
+def _as_scene(image: Rgb, template: Scene) -> BankItem:
+    image = shrunk_to(image, _SCENE_SIDE)
+    file, stored = _encoded(image, "jpeg")
+    size_wh = image.shape[1], image.shape[0]
+    return BankItem(replace(template, size_wh=size_wh, file=file, light=light_of(image)), {file: stored})
 
 
 def _stock_donors(job: DonorJob, parts: Components) -> list[BankItem]:
@@ -201,7 +204,7 @@ def _stock_own(job: OwnJob, parts: Components) -> list[BankItem]:
         # A trace of any of its objects may be left, whatever the detector makes of it.
         had = tuple({one.name for one in layout.instances})
         scene = Scene(f"own:{photo.id}", (0, 0), "", loaded.sha256, shows=had, license=photo.license)
-        items.append(_surveyed(emptied, scene, parts))
+        items.append(_as_scene(emptied, scene))
     return items
 
 
@@ -220,32 +223,49 @@ def _as_instance(obj: DonorObject, job: DonorJob, image: Rgb, parts: Components)
 def _cut_out(
     chosen: list[Instance], image: Rgb, layout: Layout, template: Cutout, parts: Components
 ) -> Iterator[BankItem]:
-    scenery = cache(lambda: parts.scenery(image))
-    for instance in chosen:
-        mask = instance_mask(instance, layout.size_wh)
-        if parts.planner.checked and not (
-            vetting.is_whole(instance, mask, layout)
-            and vetting.is_recognised(instance.name, image, mask, parts.detector, parts.lexicon)
-        ):
-            continue
-        whole, seen = cut_out(image, mask), Appearance()
-        if parts.planner.checked:
-            if not vetting.shows_its_feet(instance.name, seen := appearance(mask, scenery()), parts.lexicon):
-                continue
-            whole = sprite_of(matted(image, *parts.refined(image, [mask])))
-        sprite = shrunk_to(whole, _CUTOUT_SIDE)
-        stored = encode_image(sprite, "png")
+    checked = parts.planner.checked
+    masks = ((one, instance_mask(one, layout.size_wh)) for one in chosen)
+    if not (whole := [pair for pair in masks if not checked or vetting.is_whole(*pair, layout)]):
+        return
+    template = replace(
+        template,
+        greyscale=looks.is_greyscale(image),
+        brightness=round(looks.brightness(image), 1),
+        light=light_of(image),
+    )
+    small = shrunk_to(image, _SMALL_COPY_SIDE)
+    copy = dict([_encoded(small, "jpeg")] if checked else [])
+    for instance, mask in whole:
+        x0, y0, x1, y1 = mask_box(mask)
+        side = max(x1 - x0, y1 - y0)
+        scale = min(1.0, _CUTOUT_SIDE / side)
+        if checked:
+            picture = _window(image, mask, round(_MARGIN * side) + 4, scale)
+            size_wh = max(1, round(scale * (x1 - x0))), max(1, round(scale * (y1 - y0)))
+        else:
+            picture = shrunk_to(cut_out(image, mask), _CUTOUT_SIDE)
+            size_wh = picture.shape[1], picture.shape[0]
+        file, stored = _encoded(picture, "png")
         cutout = replace(
             template,
             id=template.id + instance.id,
             name=instance.name,
-            size_wh=(sprite.shape[1], sprite.shape[0]),
-            file=f"{sha256(stored)[:24]}.png",
+            size_wh=size_wh,
+            file=file,
             colours=looks.clear_colours(image, mask),
-            greyscale=looks.is_greyscale(image),
-            brightness=round(looks.brightness(image), 1),
-            light=light_of(image),
-            appearance=seen,
-            photo_side=round(max(image.shape) * sprite.shape[0] / whole.shape[0], 1),
+            photo_side=round(scale * max(image.shape), 1),
+            photo_file=next(iter(copy), ""),
+            outline=to_rle(resize_mask(mask, (small.shape[1], small.shape[0]))) if checked else None,
         )
-        yield BankItem(cutout, stored)
+        yield BankItem(cutout, {file: stored, **copy})
+
+
+def _window(image: Rgb, mask: Mask, margin: int, scale: float) -> Rgba:
+    window = around(mask, margin)
+    pixels = shrunk_to(image[window], round(scale * max(mask[window].shape)))
+    return np.dstack([pixels, np.uint8(255) * resize_mask(mask[window], (pixels.shape[1], pixels.shape[0]))])
+
+
+def _encoded(picture: Rgb | Rgba, kind: Literal["jpeg", "png"]) -> tuple[str, bytes]:
+    content = encode_image(picture, kind)
+    return f"{sha256(content)[:24]}.{kind}", content

@@ -4,11 +4,11 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import distributions
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from perturb.core.errors import RunError, needing_space
@@ -79,7 +79,7 @@ class _Build:
         self.photos = self.source.photos
         self.stages.check(recipe, self.photos)
         self.digests: dict[str, str] = {}
-        self.unreadable: dict[str, str] = {}
+        self.problems: dict[str, str] = {}
         self.revisions: dict[str, str] = {}
         self.bank_digest = ""
         self.shards: list[Shard] = []
@@ -91,10 +91,10 @@ class _Build:
         if not workspace.published:
             self.dispatcher.expect_work()
         with self._timed("read_inputs"), meter("Reading", len(self.photos), "photos", quiet=True) as advance:
-            for photo, (photo_digest, problem) in zip(self.photos, fingerprints(self.photos), strict=True):
-                self.digests[photo.id] = photo_digest
+            for photo_id, (photo_digest, problem) in fingerprints(self.photos):
+                self.digests[photo_id] = photo_digest
                 if problem:
-                    self.unreadable[photo.id] = problem
+                    self.problems[photo_id] = problem
                 advance(1)
         workspace.check_photos(self.digests)
         self._check_failure_budget()
@@ -156,26 +156,30 @@ class _Build:
 
     def _use_bank(self, workspace: Workspace, bank_digest: str) -> None:
         self.bank_digest = bank_digest
-        self.shards = workspace.finished_shards(self._build_key(), self.revisions, self.digests)
+        self._add_shards(workspace.finished_shards(self._build_key(), self.revisions, self.digests))
+
+    def _add_shards(self, shards: list[Shard]) -> None:
+        self.shards += shards
+        built = (photo for shard in shards for photo in shard.photos)
+        self.problems |= {photo.id: photo.problem for photo in built if photo.problem is not None}
         self._check_failure_budget()
 
     def _make_shards(self, workspace: Workspace, runner: Runner) -> None:
         done = {photo.id for shard in self.shards for photo in shard.photos}
-        waiting = [(photo, self.digests[photo.id]) for photo in self.photos if photo.id not in done]
+        waiting = ((photo, self.digests[photo.id]) for photo in self.photos if photo.id not in done)
         size = self.recipe.compute.shard_photos or _task_size(len(self.photos))
         out, bank = workspace.folder.url, workspace.bank_folder(self.bank_digest).url
         key, uses_models = self._build_key(), bool(self._models())
-        calls = [
+        calls = (
             ShardCall(self.stages, self.recipe, out, bank, key, self.revisions, photos, uses_models)
             for photos in _chunks(waiting, size)
-        ]
+        )
         with meter("Editing", len(self.photos), "photos", done=len(done)) as advance:
             for _, shard in self.dispatcher.results("build-shard", runner, calls, advance):
-                self.shards.append(shard)
-                self._check_failure_budget()
+                self._add_shards([shard])
 
     def _publish(self, workspace: Workspace) -> Dataset:
-        position = {photo.id: index for index, photo in enumerate(self.photos)}
+        position = {photo_id: index for index, photo_id in enumerate(self.digests)}
         shards = sorted(self.shards, key=lambda shard: position[shard.photos[0].id])
         provenance = Provenance(
             recipe=self.recipe.model_dump(mode="json"),
@@ -200,9 +204,7 @@ class _Build:
         return Dataset(workspace.folder, manifest)
 
     def _check_failure_budget(self) -> None:
-        built = (photo for shard in self.shards for photo in shard.photos)
-        bad = self.unreadable | {photo.id: photo.problem for photo in built if photo.problem is not None}
-        budget = self.recipe.limits.failure_budget
+        bad, budget = self.problems, self.recipe.limits.failure_budget
         if len(bad) > max(1, budget * len(self.photos)):
             examples = "".join(f"\n  {photo_id}: {bad[photo_id]}" for photo_id in list(bad)[:3])
             raise RunError(
@@ -243,5 +245,7 @@ def _task_size(items: int) -> int:
     return min(MAX_TASK_ITEMS, math.ceil(items / SMALL_BUILD_TASKS))
 
 
-def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[start : start + size] for start in range(0, len(items), max(1, size))]
+def _chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from perturb.core.errors import InputError
@@ -34,27 +35,30 @@ class Dispatcher:
         return self._threads.submit(work)
 
     def results(
-        self, name: str, runner: Runner, calls: Sequence[BankCall | ShardCall], advance: Callable[[int], None]
+        self, name: str, runner: Runner, calls: Iterable[BankCall | ShardCall], advance: Callable[[int], None]
     ) -> Iterator[tuple[int, Any]]:
         """Each call's index and result as it ends. None is queued ahead, so a failure stops the rest."""
         results: dict[int, Any] = {}  # Kept out of the futures, which Prefect would hold to the flow's end.
         ended: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
 
-        def work(index: int) -> None:
-            results[index] = run_to_the_end(runner, calls[index], advance)
+        def work(index: int, call: BankCall | ShardCall) -> None:
+            results[index] = run_to_the_end(runner, call, advance)
 
-        def start(index: int) -> None:
-            if index < len(calls):
-                future = self.submit(name, index, partial(work, index))
-                future.add_done_callback(lambda done: ended.put((index, done)))
+        def start(count: int) -> int:
+            started = 0
+            for index, call in islice(waiting, count):
+                future = self.submit(name, index, partial(work, index, call))
+                future.add_done_callback(partial(lambda index, done: ended.put((index, done)), index))
+                started += 1
+            return started
 
-        for index in range(runner.workers):
-            start(index)
-        for finished in range(len(calls)):
+        waiting = enumerate(calls)
+        running = start(runner.workers)
+        while running:
             index, future = ended.get()
             future.result()
             yield index, results.pop(index)
-            start(runner.workers + finished)
+            running += start(1) - 1
 
 
 def in_order(results: Iterable[tuple[int, T]]) -> Iterator[T]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError
 from perturb.core.meter import meter, size_text
+from perturb.core.on_disk import DiskList
 from perturb.core.phrases import counted
 from perturb.core.records import Photo
 from perturb.core.registry import INPAINTERS
@@ -33,7 +34,7 @@ def dry_run_text(recipe: Recipe) -> str:
     photos, notices = with_readings(recipe, source.photos, ask=False)
     source = replace(source, photos=photos, notices=(*source.notices, *notices))
     pixels, problems = _look_at(source.photos, recipe.limits.max_pixels)
-    expected = forecast(recipe, [_as_if_parted(photo) for photo in source.photos if photo.id in pixels])
+    expected = forecast(recipe, DiskList(_as_if_parted(one) for one in source.photos if one.id in pixels))
     rejects = expected.rejects.copy()
     rejects.update(reject.reason for reject in source.rejects)
     lost = [photo for photo in source.photos if photo.id in problems]

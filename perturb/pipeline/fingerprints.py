@@ -68,11 +68,12 @@ def fingerprint(photo: Photo) -> Fingerprint:
     return Fingerprint(digest(placeless)[:32], problem)
 
 
-def fingerprints(photos: Sequence[Photo]) -> Iterator[Fingerprint]:
-    """In order. Photos on an object store are fetched many at once, since the time goes in waiting."""
+def fingerprints(photos: Sequence[Photo]) -> Iterator[tuple[str, Fingerprint]]:
+    """By id, in order. Photos on an object store are fetched many at once, since the time goes in waiting."""
     if not all(is_url(p.image.path) and p.image.member is None and p.image.column is None for p in photos):
-        yield from map(fingerprint, photos)
+        yield from ((photo.id, fingerprint(photo)) for photo in photos)
         return
     with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
         for start in range(0, len(photos), _FETCHES_QUEUED):
-            yield from pool.map(fingerprint, photos[start : start + _FETCHES_QUEUED])
+            some = photos[start : start + _FETCHES_QUEUED]
+            yield from zip((photo.id for photo in some), pool.map(fingerprint, some), strict=True)

@@ -2,7 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field, fields
+from functools import partial
 
 from perturb.core.records import Photo
 from perturb.core.rejects import Reason, Reject
@@ -13,10 +16,12 @@ from perturb.edits.shared.picker import UnlimitedPicker
 from perturb.pipeline.components import Components
 from perturb.pipeline.perceive import known_layout
 from perturb.pipeline.photo import with_true_reason
+from perturb.pipeline.runners import process_runner
 from perturb.planning.balance import trimmed
 from perturb.planning.rows import PlannedRow
 
 _ASSUMED_SIZE = (640, 480)
+_PHOTOS_A_CALL = 1000
 
 
 @dataclass
@@ -33,8 +38,24 @@ class Forecast:
 
 
 def forecast(recipe: Recipe, photos: Sequence[Photo]) -> Forecast:
-    parts, total = Components(recipe), Forecast()
+    """A large set is shared out among worker processes."""
     has_scenes = bool(recipe.inputs.scenes) or len(photos) > 1
+    if len(photos) <= _PHOTOS_A_CALL:
+        return _forecast(recipe, photos, has_scenes)
+    runner, total = process_runner(recipe.compute.model_copy(update={"device": "cpu"})), Forecast()
+
+    def part(start: int) -> Forecast:
+        call = partial(_forecast, recipe, photos[start : start + _PHOTOS_A_CALL], has_scenes)
+        return runner.run(call, lambda _: None)
+
+    with ThreadPoolExecutor(runner.workers) as threads, closing(runner):
+        for one in threads.map(part, range(0, len(photos), _PHOTOS_A_CALL)):
+            total = Forecast(*(getattr(total, f.name) + getattr(one, f.name) for f in fields(Forecast)))
+    return total
+
+
+def _forecast(recipe: Recipe, photos: Sequence[Photo], has_scenes: bool, _report: object = None) -> Forecast:
+    parts, total = Components(recipe), Forecast()
     picker = UnlimitedPicker(recipe.variants, has_scenes=has_scenes)
     for photo in photos:
         total.questions += len(photo.questions)

@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 from typing import get_args
 
 from perturb.banks.bank import Bank
+from perturb.banks.vetted import VettedBank
 from perturb.core.errors import BadPhotoError
 from perturb.core.records import Expect, Photo, Question
 from perturb.core.registry import MASKERS
@@ -61,7 +62,9 @@ class PhotoBuilder(Components):
 
     def __init__(self, recipe: Recipe, bank: Folder) -> None:
         super().__init__(recipe)
-        self.bank = Bank.open(bank)
+        self.bank = stock = Bank.open(bank)
+        if self.planner.checked:
+            self.bank = VettedBank(bank, stock.cutouts, stock.scenes, self)
         self._masker = MASKERS[recipe.masker.backend].load(recipe) if recipe.masker.model else None
 
     def __call__(self, photo: Photo) -> PhotoResult:

@@ -93,8 +93,10 @@ def download_models(recipe: Recipe, photos: Sequence[Photo]) -> None:
 
 def _models(recipe: Recipe, photos: Sequence[Photo]) -> list[str]:
     """The weights that this build can come to need."""
-    unannotated = bool(recipe.classes) or any(photo.instances is None for photo in photos)
-    boxes_only = any(instance.outline is None for photo in photos for instance in photo.instances or ())
+    unannotated, boxes_only = bool(recipe.classes), False
+    for photo in photos:
+        unannotated |= photo.instances is None
+        boxes_only |= any(instance.outline is None for instance in photo.instances or ())
     bare_donors = needs_from_bank(recipe, "donors") and any(
         obj.outline is None
         for path in recipe.inputs.objects

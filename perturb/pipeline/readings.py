@@ -7,6 +7,7 @@ from dataclasses import replace
 from perturb.core.errors import InputError, RunError
 from perturb.core.hashing import digest
 from perturb.core.meter import meter
+from perturb.core.on_disk import DiskList
 from perturb.core.phrases import counted
 from perturb.core.reader_spec import model_of, reader_name
 from perturb.core.records import Photo, Reading
@@ -41,8 +42,8 @@ def distinct_pairs(photos: Sequence[Photo]) -> list[Pair]:
 
 
 def with_readings(
-    recipe: Recipe, photos: tuple[Photo, ...], *, ask: bool = True
-) -> tuple[tuple[Photo, ...], list[str]]:
+    recipe: Recipe, photos: Sequence[Photo], *, ask: bool = True
+) -> tuple[Sequence[Photo], list[str]]:
     """The photos with what was read of them, and notices. Without `ask`, only cached replies count."""
     model, name = model_of(recipe.reader), reader_name(recipe.reader)
     if not model:
@@ -53,8 +54,10 @@ def with_readings(
     read, notices = _from_file(model[1], pairs) if model[0] == "file" else _from_model(recipe, pairs, ask)
     if bad := [one for one in read.values() if one.record is None]:
         notices.append(f"{len(bad):,} of {name}'s replies cannot be used. The first: {bad[0].problem}.")
-    found = (tuple(read[pair] for pair in pairs_of(photo) if pair in read) for photo in photos)
-    return tuple(replace(photo, readings=own) for photo, own in zip(photos, found, strict=True)), notices
+    return DiskList(
+        replace(photo, readings=tuple(read[pair] for pair in pairs_of(photo) if pair in read))
+        for photo in photos
+    ), notices
 
 
 def _from_file(path: str, pairs: list[Pair]) -> tuple[dict[Pair, Reading], list[str]]:

@@ -25,11 +25,15 @@ T_co = TypeVar("T_co", covariant=True)
 Report = Callable[[int], None]
 
 WORKER_BYTES = 3 * 2**30
+GPU_WORKER_BYTES = 7 * 2**30  # Enough for a diffusion inpainter beside the other models.
+_MOST_ON_A_GPU = 8
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 # After a kill, the pool's tracker frees its semaphores, and would call them leaked on the user's terminal.
 _QUIET_TRACKER = "ignore:resource_tracker"
 # The pool would take a model that is loaded late for a leak, restart the worker, and so load it again.
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize)}
+# glibc would hand each large array back to the system, and fault its pages in again for the next.
+_KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 _to_parent: list[Connection] = []
 
 
@@ -63,7 +67,7 @@ class ProcessRunner:
         self.workers = workers
         if _QUIET_TRACKER not in sys.warnoptions:  # Read only by the interpreters that pools start.
             sys.warnoptions.append(_QUIET_TRACKER)
-        self._environment = {**thread_variables(threads), **_NO_RESTARTS, "PYTHONSAFEPATH": "1"}
+        self._environment = thread_variables(threads) | _NO_RESTARTS | _KEPT_MEMORY | {"PYTHONSAFEPATH": "1"}
         self._idle: queue.LifoQueue[_Worker | None] = queue.LifoQueue()
         for _ in range(workers):
             self._idle.put(None)
@@ -145,19 +149,27 @@ def process_runner(compute: Compute) -> ProcessRunner:
 
 
 def default_workers(compute: Compute) -> int:
-    """One on a GPU. Otherwise as many as the cores and the free memory allow."""
-    if compute.device != "cpu":
-        from perturb.vision.devices import resolve_device
-
-        if resolve_device(compute.device).type != "cpu":
-            return 1
+    """As many as the cores and the free memory allow. On a GPU, as many as it has room for, too."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory: int = psutil.virtual_memory().available
     if quota := _container_limit("cpu.max"):
         cores = min(cores, quota[0] // quota[1])
     if ceiling := _container_limit("memory.max"):
         memory = min(memory, ceiling[0])
-    return max(1, min(cores // compute.threads, memory // WORKER_BYTES))
+    return max(1, min(cores // compute.threads, memory // WORKER_BYTES, *_room_on_gpu(compute.device)))
+
+
+def _room_on_gpu(name: str) -> list[int]:
+    """Several workers share one, so that some keep it busy while the others decode, fill and encode."""
+    if name == "cpu":
+        return []
+    import torch
+
+    from perturb.vision.devices import resolve_device
+
+    if (device := resolve_device(name)).type != "cuda":
+        return [] if device.type == "cpu" else [1]
+    return [torch.cuda.get_device_properties(device).total_memory // GPU_WORKER_BYTES, _MOST_ON_A_GPU]
 
 
 def _container_limit(name: str) -> list[int] | None:

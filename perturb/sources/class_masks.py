@@ -1,7 +1,7 @@
 """One PNG a photo, in which a pixel's value or colour is its class."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from perturb.core.errors import BadPhotoError, InputError
+from perturb.core.on_disk import DiskList
 from perturb.core.records import ImageRef, Instance, Photo
 from perturb.imaging.arrays import Mask
 from perturb.imaging.outlines import mask_box, to_rle
@@ -40,10 +41,10 @@ _THICK_VOID = 0.04
 
 
 def attach_class_masks(
-    photos: list[Photo], masks: Mapping[str, str], folder: InputFolder
-) -> tuple[list[Photo], list[str]]:
+    photos: Sequence[Photo], masks: Mapping[str, str], folder: InputFolder
+) -> tuple[Sequence[Photo], list[str]]:
     """`masks` has the name in `folder` of each photo's mask, by photo id."""
-    names, attached = _find_names(folder, sorted(masks.values())), []
+    names, attached = _find_names(folder, sorted(masks.values())), DiskList[Photo]()
     for photo in photos:
         try:
             attached.append(_with_mask(photo, masks[photo.id], folder, names) if photo.id in masks else photo)
@@ -51,8 +52,8 @@ def attach_class_masks(
             # Loading the photo fails in the same way, and makes a reject of it.
             damaged = Instance("mask", "", (0, 0, 0, 0), folder.ref(masks[photo.id]))
             attached.append(replace(photo, instances=(damaged,)))
-    masked = [photo for photo in attached if photo.id in masks]
-    if masked and not any(photo.instances for photo in masked):
+    masked = [bool(photo.instances) for photo in attached if photo.id in masks]
+    if masked and not any(masked):
         raise InputError(
             f"The masks in {folder.path} show no class of {names.source}. The value {VOID} means void; "
             f"if it is your object, give it a line there, like `{VOID} cat`."

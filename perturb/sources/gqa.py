@@ -1,12 +1,11 @@
-"""GQA's questions and scene graphs, streamed. Equal texts and steps are held once."""
+"""GQA's questions and scene graphs, streamed."""
 
 import json
-import sys
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from perturb.core.errors import InputError
+from perturb.core.on_disk import DiskGroups, DiskList
 from perturb.core.records import GqaQuestion, ImageRef, Photo
 from perturb.core.rejects import Reason, Reject
 from perturb.sources.folders import InputFolder, stem
@@ -19,7 +18,7 @@ _USE_VAL = "testdev and test have no public scene graphs: use the val or train q
 
 def read_gqa(
     questions: ImageRef, graphs: ImageRef | None, images: InputFolder, limit: int | None
-) -> tuple[list[Photo], list[Reject]]:
+) -> tuple[Sequence[Photo], list[Reject]]:
     """`limit` counts the photos that have a graph and a file."""
     question_file = JsonFile(questions)
     if graphs is None:
@@ -33,17 +32,19 @@ def read_gqa(
             f"{graph_file.name} has a scene graph for none of the {len(asked)} photos in "
             f"{question_file.name}, such as {next(iter(asked))}. {_USE_VAL}"
         )
-    if not (usable := graph_ids & names.keys() & asked.keys()):
+    if not (usable := graph_ids & names.keys() & set(asked)):
         raise InputError(
             f"{images.path} holds none of the photos that have questions and a scene graph, such as "
-            f"{min(graph_ids & asked.keys())}.jpg. Point --images at GQA's images."
+            f"{min(graph_ids & set(asked))}.jpg. Point --images at GQA's images."
         )
-    found = {id_: _graph(record) for id_, record in graph_file.members() if id_ in usable}
-    photos: list[Photo] = []
+    found = DiskGroups[SceneGraph | str]()
+    for image_id, record in graph_file.members():
+        if image_id in usable:
+            found.add(image_id, _graph(record))
+    photos = DiskList[Photo]()
     rejects: list[Reject] = []
-    for image_id in list(asked):
-        own = asked.pop(image_id).values()
-        graph = found.pop(image_id, "")
+    for image_id, located in asked.items():
+        own, graph = _without_repeats(located), found.get(image_id, [""])[-1]
         if isinstance(graph, SceneGraph):
             answered = tuple(question for question in own if question.answer)
             photos.append(
@@ -57,35 +58,41 @@ def read_gqa(
     return photos, rejects
 
 
-def read_gqa_text(questions: ImageRef, limit: int | None) -> list[Photo]:
+def read_gqa_text(questions: ImageRef, limit: int | None) -> Sequence[Photo]:
     """The questions alone, under photos that have no file and no graph."""
     asked = _by_photo(JsonFile(questions), None, limit)
-    return [Photo(id_, ImageRef(f"{id_}.jpg"), tuple(own.values())) for id_, own in asked.items()]
+    return DiskList(Photo(id_, ImageRef(f"{id_}.jpg"), _without_repeats(own)) for id_, own in asked.items())
 
 
 def _by_photo(
     file: JsonFile, usable: set[str] | None, limit: int | None
-) -> dict[str, dict[str, GqaQuestion]]:
-    asked: dict[str, dict[str, GqaQuestion]] = {}
+) -> DiskGroups[tuple[str, GqaQuestion]]:
+    asked, seen = DiskGroups[tuple[str, GqaQuestion]](), set()
     taken = 0
     for question_id, record in file.members():
         where = f"{file.name}, question {whole_characters(question_id, file.name)}"
         if not isinstance(record, dict):
             raise InputError(f"{where} is {record!r:.40}. Make it an object with named fields.")
         image_id = required(record, "imageId", where)
-        if image_id not in asked:
+        if image_id not in seen:
             if taken == limit:
                 continue
             taken += usable is None or image_id in usable
-            asked[image_id] = {}
-        question = _question(question_id, record, where)
-        if asked[image_id].setdefault(question_id, question) != question:
-            raise InputError(f"{where} is there twice, with different contents. Give each its own id.")
+            seen.add(image_id)
+        asked.add(image_id, (where, _question(question_id, record, where)))
     return asked
 
 
+def _without_repeats(located: list[tuple[str, GqaQuestion]]) -> tuple[GqaQuestion, ...]:
+    by_id: dict[str, GqaQuestion] = {}
+    for where, question in located:
+        if by_id.setdefault(question.id, question) != question:
+            raise InputError(f"{where} is there twice, with different contents. Give each its own id.")
+    return tuple(by_id.values())
+
+
 def _question(question_id: str, record: dict[str, Any], where: str) -> GqaQuestion:
-    answers = _once((as_text(record.get("answer"), where),))
+    answers = (as_text(record.get("answer"), where),)
     types = _mapping(record.get("types"))
     semantic = record.get("semantic") or []
     steps = [_mapping(step) for step in (semantic if isinstance(semantic, list) else [semantic])]
@@ -93,13 +100,13 @@ def _question(question_id: str, record: dict[str, Any], where: str) -> GqaQuesti
     texts = (json.dumps(step, sort_keys=True, ensure_ascii=False) for step in without_leaks(steps))
     return GqaQuestion(
         question_id,
-        sys.intern(" ".join(required(record, "question", where).split())),
+        " ".join(required(record, "question", where).split()),
         answers[0],
         answers,
-        program=tuple(_step(whole_characters(text, where)) for text in texts),
-        structural_type=sys.intern(as_text(types.get("structural"), where)) or None,
-        semantic_type=sys.intern(as_text(types.get("semantic"), where)) or None,
-        object_ids=_once(tuple(sorted(map(sys.intern, pointed_at)))),
+        program=tuple(json.loads(whole_characters(text, where)) for text in texts),
+        structural_type=as_text(types.get("structural"), where) or None,
+        semantic_type=as_text(types.get("semantic"), where) or None,
+        object_ids=tuple(sorted(pointed_at)),
     )
 
 
@@ -111,16 +118,6 @@ def _annotated(record: dict[str, Any]) -> Iterator[str]:
 
 def _mapping(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
-
-
-@lru_cache(maxsize=1 << 18)
-def _step(text: str) -> Mapping[str, Any]:
-    return {sys.intern(key): value for key, value in json.loads(text).items()}
-
-
-@lru_cache(maxsize=1 << 16)
-def _once(words: tuple[str, ...]) -> tuple[str, ...]:
-    return words
 
 
 def _graph(record: object) -> SceneGraph | str:

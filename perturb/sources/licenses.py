@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from perturb.core.errors import InputError
+from perturb.core.on_disk import DiskList
 from perturb.core.records import DonorPhoto, ScenePhoto
 from perturb.core.rejects import Reason, Reject
 
@@ -49,7 +50,9 @@ def permits(policy: str, stated: str | None) -> bool:
 
 def licensed_photos(source: "SourcePhotos", policy: str) -> "SourcePhotos":
     """The questions of the other photos become rejects."""
-    kept = tuple(photo for photo in source.photos if permits(policy, photo.license))
+    if policy == "any":
+        return source
+    kept = DiskList(photo for photo in source.photos if permits(policy, photo.license))
     if source.photos and not kept:
         raise InputError(
             f"None of the {len(source.photos):,} photos has a licence that allows derivatives. "

@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError, InputError
+from perturb.core.on_disk import DiskList
 from perturb.core.phrases import counted
 from perturb.core.records import ImageRef, Instance, Photo
 from perturb.imaging.outlines import mask_box
@@ -39,8 +41,8 @@ def without_masks(images: InputFolder, masks_path: str) -> list[str]:
 
 
 def attach_masks(
-    photos: list[Photo], names: PhotoNames, folder: InputFolder
-) -> tuple[list[Photo], list[str]]:
+    photos: Sequence[Photo], names: PhotoNames, folder: InputFolder
+) -> tuple[Sequence[Photo], list[str]]:
     """The photos, and notices. A mask takes the place of a photo's annotated objects of the same class."""
     taken = {f"{names.root}/{name}" for name in (*names.by_id.values(), *names.others)}
     pictures = [name for name in folder.photos if files.describe(folder.ref(name)) not in taken]
@@ -52,7 +54,7 @@ def attach_masks(
     notices: list[str] = []
     if not by_folder.keys().isdisjoint(keys.values()):
         refs = {key: [folder.ref(name) for name in found] for key, found in by_folder.items()}
-        photos = [_with_masks(photo, refs.get(keys[photo.id], [])) for photo in photos]
+        photos = DiskList(_with_masks(photo, refs.get(keys[photo.id], [])) for photo in photos)
         known = {*keys.values(), *(posixpath.splitext(name)[0] for name in names.others)}
         used = {name for key in known for name in by_folder.get(key, ())}
     else:

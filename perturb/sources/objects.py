@@ -70,8 +70,8 @@ def _annotated(folder: InputFolder, exports: list[Annotations]) -> Iterator[Dono
             marks = export.marks(frames, compact={key for key in frames if frames[key].orientation == 1})
         else:
             ids, marks = {key: folder.id_of(names[key]) for key in frames}, export.marks(frames)
-        for key in (key for key in marks if marks[key].instances):
-            photo = placed(Photo(ids[key], folder.ref(names[key])), marks[key], "auto", [])
+        for key, own in (pair for pair in marks.items() if pair[1].instances):
+            photo = placed(Photo(ids[key], folder.ref(names[key])), own, "auto", [])
             if donor := _donor(photo, export.listed[key].names[0], frames[key]):
                 yield donor
 

@@ -1,6 +1,6 @@
 """From a recipe's inputs to photos with their questions and objects."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,10 +28,11 @@ from perturb.sources.source import InputFiles
 class SourcePhotos:
     """A larger limit only appends to `photos`. `input_sha256` is keyed by role, such as `questions`.
 
+    The photos are read from a temporary file at each pass.
     `notices` tell the user what was passed over, or taken for granted.
     """
 
-    photos: tuple[Photo, ...]
+    photos: Sequence[Photo]
     rejects: tuple[Reject, ...]
     input_sha256: Mapping[str, str]
     notices: tuple[str, ...] = ()
@@ -61,10 +62,10 @@ def read_photos(
         notices += of_masks
     notices += _passed_over(given, names, photos) if pictures else ()
     hashes = {role: _hash(refs) for role, refs in given.documents.items()}
-    return SourcePhotos(tuple(photos), tuple(rejects), hashes, (*given.remarks.lines(), *notices))
+    return SourcePhotos(photos, tuple(rejects), hashes, (*given.remarks.lines(), *notices))
 
 
-def _passed_over(given: InputFiles, names: PhotoNames, photos: list[Photo]) -> Iterator[str]:
+def _passed_over(given: InputFiles, names: PhotoNames, photos: Sequence[Photo]) -> Iterator[str]:
     inputs = given.inputs
     if (inputs.instances or inputs.masks) and (
         bare := [photo.id for photo in photos if photo.instances is None]
@@ -96,7 +97,7 @@ def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:
     inputs = given.inputs
     if inputs.questions and not given.pictures:
         ref = find_document(inputs.questions, "--questions", [Format.GQA_QUESTIONS])[0]
-        return SourcePhotos(tuple(read_gqa_text(ref, limit)), (), {"questions": _hash([ref])})
+        return SourcePhotos(read_gqa_text(ref, limit), (), {"questions": _hash([ref])})
     if not (inputs.questions and inputs.images) or inputs.answers or inputs.instances or inputs.masks:
         raise InputError(
             "GQA is read from --questions, --scene-graphs and --images. "
@@ -106,7 +107,7 @@ def _read_gqa(given: InputFiles, limit: int | None) -> SourcePhotos:
     if path := inputs.scene_graphs:
         refs["scene_graphs"] = find_document(path, "--scene-graphs", [Format.GQA_SCENE_GRAPHS])[0]
     photos, rejects = read_gqa(refs["questions"], refs.get("scene_graphs"), given.images, limit)
-    return SourcePhotos(tuple(photos), tuple(rejects), {role: _hash([ref]) for role, ref in refs.items()})
+    return SourcePhotos(photos, tuple(rejects), {role: _hash([ref]) for role, ref in refs.items()})
 
 
 def _entries(given: InputFiles) -> Iterable[QuestionRecord]:

@@ -5,12 +5,14 @@ import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from perturb.core.errors import InputError
+from perturb.core.on_disk import DiskGroups, DiskList
 from perturb.core.records import GivenBox, ImageRef, Photo, Question, are_votes
 from perturb.core.rejects import Reason, Refusal, Reject
 from perturb.sources.json_files import as_text
@@ -63,46 +65,49 @@ def text_list(value: object, where: str) -> tuple[str, ...]:
     return tuple(text for text in texts if text)
 
 
-def group_by_photo(entries: Iterable[QuestionRecord], limit: int | None) -> tuple[list[Photo], list[Reject]]:
+def group_by_photo(
+    entries: Iterable[QuestionRecord], limit: int | None
+) -> tuple[Sequence[Photo], list[Reject]]:
     """Photos come in the order of their first record. Every record is checked, whatever the limit."""
-    firsts: dict[str, QuestionRecord] = {}
-    by_id: dict[str, list[QuestionRecord]] = {}
-    boxes: dict[str, dict[GivenBox, None]] = {}
-    for entry in entries:
-        if limit is None or len(firsts) < limit:
-            firsts.setdefault(entry.photo_id, entry)
-        if entry.boxes:
-            boxes.setdefault(entry.photo_id, {}).update(dict.fromkeys(entry.boxes))
-        if entry.question is None:
-            continue
-        same_id = by_id.setdefault(entry.question.id, [])
-        first = same_id[0] if same_id else entry
-        if not entry.merges and (first.photo_id, first.question) != (entry.photo_id, entry.question):
+    by_photo, photo_of = DiskGroups[list[QuestionRecord]](), DiskGroups[str]()
+
+    def check(entry: QuestionRecord, question: Question) -> None:
+        stored = chain.from_iterable(by_photo[photo_of[question.id][0]])
+        first = next(one for one in stored if one.question and one.question.id == question.id)
+        if (first.photo_id, first.question) != (entry.photo_id, question):
             raise InputError(
-                f"{entry.where} repeats the id {entry.question.id!r} of {first.where}. "
+                f"{entry.where} repeats the id {question.id!r} of {first.where}. "
                 "Give each question its own id."
             )
-        same_id.append(entry)
 
-    asked: dict[str, list[Question]] = {photo_id: [] for photo_id in firsts}
-    rejects = []
+    # A photo's records mostly follow one another, and are stored faster together.
+    for photo_id, run in ((key, list(own)) for key, own in groupby(entries, lambda entry: entry.photo_id)):
+        by_photo.add(photo_id, run)
+        for entry in run:
+            if entry.question and not photo_of.add_first(entry.question.id, photo_id) and not entry.merges:
+                check(entry, entry.question)
+    rejects: list[Reject] = []
+    records = (list(chain.from_iterable(by_photo[photo_id])) for photo_id in islice(by_photo, limit))
+    return DiskList(_photo(own, rejects) for own in records), rejects
+
+
+def _photo(records: list[QuestionRecord], rejects: list[Reject]) -> Photo:
+    by_id: dict[str, list[QuestionRecord]] = {}
+    for entry in records:
+        if entry.question:
+            by_id.setdefault(entry.question.id, []).append(entry)
+    photo_id, asked = records[0].photo_id, []
     for question_id, same_id in by_id.items():
-        photo_id = same_id[0].photo_id
-        if photo_id not in asked:
-            continue
         given = [entry.question for entry in same_id if entry.question]
         # One person's unclear answer would otherwise pass for agreement with the rest.
         refusal = next((entry.refusal for entry in same_id if entry.refusal), None)
         if not refusal and (answered := [question for question in given if question.answer]):
-            asked[photo_id].append(_merge(answered))
+            asked.append(_merge(answered))
         else:
             why = refusal or Refusal(Reason.NO_ANSWER)
             rejects.append(Reject(question_id, photo_id, None, why.reason, why.detail).about(given[0]))
-    photos = [
-        Photo(photo_id, entry.image, tuple(asked[photo_id]), given_boxes=tuple(boxes.get(photo_id, ())))
-        for photo_id, entry in firsts.items()
-    ]
-    return photos, rejects
+    boxes = dict.fromkeys(box for entry in records for box in entry.boxes)
+    return Photo(photo_id, records[0].image, tuple(asked), given_boxes=tuple(boxes))
 
 
 def _merge(opinions: list[Question]) -> Question:

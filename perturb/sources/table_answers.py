@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from perturb.core.on_disk import DiskList
 from perturb.core.records import VQA_ANNOTATORS, are_votes
 from perturb.core.rejects import Reason, Refusal
 from perturb.replies.question import Wanted, read_question
@@ -53,16 +54,16 @@ class _Written(NamedTuple):
         return self.said.answer or commonest(self.said.answers)
 
 
-def read_answers(rows: Sequence[TableRow], remarks: Remarks) -> list[Answered]:
-    written = [_as_written(row, remarks) for row in rows]
+def read_answers(rows: Sequence[TableRow], remarks: Remarks) -> Sequence[Answered]:
+    written = DiskList(_as_written(row, remarks) for row in rows)
     if not _letters_head_options(rows, written):
-        written = [
+        written = DiskList(
             _as_written(row, Remarks(), option_columns=False) if _is_lettered(row) else one
             for row, one in zip(rows, written, strict=True)
-        ]
+        )
     heading = rows[0].columns.roles.get("answer", "") if rows else ""
     keys = AnswerKeys(((one.where, one.main, one.choices) for one in written), heading)
-    digits_say_yes, found = _digits_say_yes(written), []
+    digits_say_yes, found = _digits_say_yes(written), DiskList[Answered]()
     for one in written:
         try:
             plain = _chosen(one, keys, remarks) if one.choices.texts else _open(one, digits_say_yes, remarks)
@@ -148,13 +149,18 @@ def _letters_head_options(rows: Sequence[TableRow], written: Sequence[_Written])
 
 def _digits_say_yes(written: Sequence[_Written]) -> bool:
     """False where the numbers look like codes: a 2 to a yes/no question, or nothing but numbers to any."""
-    answered = [one for one in written if one.main and not one.choices.texts]
-    numbers = [(one.said.text, n) for one in answered if (n := whole_number(one.main)) is not None]
+    answered = (
+        (one.said.text, whole_number(one.main)) for one in written if one.main and not one.choices.texts
+    )
+    numbers, has_words = [], False
+    for text, number in answered:
+        has_words |= number is None
+        numbers += [] if number is None else [(text, number)]
     above_one = ((text, str(number)) for text, number in numbers if number > 1)
     if any(wants_yes_or_no(text) and not names_what_is_offered(number, text) for text, number in above_one):
         return False
     names = (read_question(text).wanted in (Wanted.THING, Wanted.COLOUR) for text, _ in numbers)
-    return len(numbers) < len(answered) or not any(names)
+    return has_words or not any(names)
 
 
 def _open(one: _Written, digits_say_yes: bool, remarks: Remarks) -> Answered:

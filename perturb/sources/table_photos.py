@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import sha256
+from perturb.core.on_disk import DiskList
 from perturb.core.records import ImageRef
 from perturb.sources import files
 from perturb.sources.folders import InputFolder, stem
@@ -77,7 +78,7 @@ def held_picture(cell: object) -> bytes | None:
 
 def with_photos(given: InputFiles, rows: Iterable[TableRow]) -> Iterator[tuple[TableRow, RowPhoto]]:
     """Rows that hold the same bytes are one photo. The rows come back without those bytes."""
-    read: list[tuple[TableRow, RowPhoto | str, bool]] = []
+    read = DiskList[tuple[TableRow, RowPhoto | str, bool]]()
     ids, by_index = _ContentIds(), {}
     for row in rows:
         column = row.columns.roles.get("image", "")
@@ -91,8 +92,8 @@ def with_photos(given: InputFiles, rows: Iterable[TableRow]) -> Iterator[tuple[T
         read.append((row, photo, len(pictures) > 1))
     holds_pictures = bool(by_index)
     by_index.pop("", None)
-    paths = [photo for _, photo, _ in read if isinstance(photo, str) and photo and photo not in by_index]
-    names = _Names(given, read[0][0], paths) if paths else None
+    paths = (photo for _, photo, _ in read if isinstance(photo, str) and photo and photo not in by_index)
+    names = _Names(given, read[0][0], first) if (first := next(paths, None)) else None
     for row, photo, several in read:
         if isinstance(photo, RowPhoto):
             found = photo
@@ -150,9 +151,9 @@ class _ContentIds:
 class _Names:
     """From a written path to a file of the images folder."""
 
-    def __init__(self, given: InputFiles, first: TableRow, paths: list[str]) -> None:
+    def __init__(self, given: InputFiles, first: TableRow, path: str) -> None:
         if first.columns.index and not given.inputs.images and not first.place.member:
-            _move_to_photos(given, first, paths)
+            _move_to_photos(given, first, path)
         self._folder, self._remarks = given.images, given.remarks
         self._found: dict[str, str] = {}
 
@@ -196,12 +197,12 @@ def _below(folder: str, name: str) -> str | None:
     return None
 
 
-def _move_to_photos(given: InputFiles, first: TableRow, paths: list[str]) -> None:
+def _move_to_photos(given: InputFiles, first: TableRow, path: str) -> None:
     """VLMEvalKit keeps photos in images/NAME beside NAME.tsv, or names them from where it is run.
 
     The folder above the table's is taken only where the paths spell out its name.
     """
-    beside, name = given.images, posixpath.normpath(paths[0].replace("\\", "/"))
+    beside, name = given.images, posixpath.normpath(path.replace("\\", "/"))
     if name.startswith(("/", "..")) or beside.holds(name):
         return
     own, above = f"images/{stem(first.place.path)}", posixpath.dirname(beside.path)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from perturb.core.errors import InputError
 from perturb.core.hashing import digest
+from perturb.core.on_disk import DiskGroups, DiskList
 from perturb.core.rejects import Reason, Refusal
 from perturb.replies.words import normalise
 from perturb.sources.given_boxes import box_columns, read_boxes
@@ -27,8 +28,10 @@ def table_questions(
     """A `typed` table is one that its user can mend: there, a repeated id or a lost question is an error."""
     if given.inputs.answers:
         raise InputError(f"{given.inputs.questions} is a table, which holds its own answers. Drop --answers.")
-    located, remarks = list(with_photos(given, table)), given.remarks
-    rows, photos = [row for row, _ in located], [photo for _, photo in located]
+    rows, photos, remarks = DiskList[TableRow](), DiskList[RowPhoto](), given.remarks
+    for row, photo in with_photos(given, table):
+        rows.append(row)
+        photos.append(photo)
     boxes = read_boxes(((row.where, row.cells) for row in rows), remarks)
     labels = read_answers(rows, remarks)
     id_columns = _id_columns(rows, photos, labels, typed, remarks)
@@ -68,15 +71,16 @@ def _id_columns(
 
     A set that was joined from several files, as POPE is on the Hub, numbers each of them from 1.
     """
-    ranked = [row.columns.candidates["id"] or ("",) for row in rows]
+    shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+    ranked = [shared.setdefault(own := row.columns.candidates["id"] or ("",), own) for row in rows]
     best = [columns[0] for columns in ranked]
     repeated = ""
     for rank in range(max(map(len, ranked), default=0)):
         chosen = [columns[min(rank, len(columns) - 1)] for columns in ranked]
-        seen: dict[str, tuple[str, str]] = {}
+        seen = DiskGroups[tuple[str, str]]()
         for row, photo, label, column in zip(rows, photos, labels, chosen, strict=True):
             stated, asked = as_text(row.cells.get(column), row.where), (photo.id, label.text)
-            if stated and label.text and seen.setdefault(stated, asked) != asked:
+            if stated and label.text and not seen.add_first(stated, asked) and seen[stated] != [asked]:
                 repeated = repeated or f"{row.where} repeats the {column} {stated!r}"
                 break
         else:

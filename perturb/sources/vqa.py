@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from perturb.core.errors import InputError
+from perturb.core.on_disk import DiskGroups
 from perturb.core.records import ImageRef
 from perturb.sources.folders import InputFolder, stem
 from perturb.sources.formats import Format, find_document
@@ -31,7 +32,7 @@ def read_vqa(questions: ImageRef, answers: ImageRef | None, images: InputFolder)
     count = answered = 0
     for where, record in document.records("questions"):
         question_id, image_id = required(record, "question_id", where), required(record, "image_id", where)
-        label = labels.get(question_id) or _label(record, where)
+        label = stated[0] if (stated := labels.get(question_id)) else _label(record, where)
         if label.image_id not in ("", image_id):
             raise InputError(
                 f"{where}: question {question_id} is about image {image_id}, but {answer_file.name} "
@@ -62,11 +63,11 @@ def photo_namer(images: InputFolder) -> Callable[[str, str], str]:
     return name_of
 
 
-def _read_labels(document: JsonFile) -> dict[str, _Label]:
-    labels: dict[str, _Label] = {}
+def _read_labels(document: JsonFile) -> DiskGroups[_Label]:
+    labels = DiskGroups[_Label]()
     for where, record in document.records("annotations"):
         question_id, label = required(record, "question_id", where), _label(record, where)
-        if labels.setdefault(question_id, label) != label:
+        if not labels.add_first(question_id, label) and labels[question_id] != [label]:
             raise InputError(f"{where} answers question {question_id} again, differently. Keep one record.")
     return labels
 

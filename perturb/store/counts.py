@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,7 +15,8 @@ from perturb.store.schema import Row
 NO_CLASS = "(none)"
 
 
-class Yield(BaseModel):
+@dataclass(slots=True)
+class Yield:
     """The asked questions that got a row, and those refused, for one class in one split."""
 
     questions: int = 0

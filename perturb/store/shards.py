@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ ROW_GROUP_ROWS = 100
 REJECT_GROUP_ROWS = 10_000
 
 
-class ShardPhoto(BaseModel):
+@dataclass(frozen=True, slots=True)  # A build holds one for each photo, and a model is five times as large.
+class ShardPhoto:
     """`problem` says why the photo could not be used at all."""
 
     id: str

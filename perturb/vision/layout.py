@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from perturb.core.records import Instance
+import numpy as np
+
+from perturb.core.records import Instance, Polygons
 from perturb.imaging.arrays import Mask
 from perturb.imaging.boxes import box_area, intersection, iou, padded, share_inside
-from perturb.imaging.outlines import resize_mask
-from perturb.imaging.shapes import grown, hull, instance_mask, share_covered, union
+from perturb.imaging.outlines import rescaled, resize_mask, to_mask
+from perturb.imaging.shapes import cut_by_frame, grown, hull, instance_mask, share_covered, union, wholeness
 from perturb.language.lexicon import Lexicon
 from perturb.vision.detection import Detection, Detector, Thresholds, scores_at
 
@@ -42,7 +44,9 @@ class Layout:
         self.grid_wh = (max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale)))
         self.mask = cache(self._mask)
         self.hull = cache(lambda instance: hull(self.mask(instance)))
-        self.share = cache(lambda instance: float(self.mask(instance).mean()))
+        self.share = cache(lambda instance: _share(self.mask(instance)))
+        self.wholeness = cache(lambda instance: wholeness(self.mask(instance)))
+        self.cut_by_frame = cache(lambda instance: cut_by_frame(self.mask(instance)))
         self.touching = cache(self._touching)
         self.in_front_of = cache(self._in_front_of)
 
@@ -50,7 +54,7 @@ class Layout:
         return union(map(self.mask, instances), self.grid_wh[::-1])
 
     def share_of(self, instances: Iterable[Instance]) -> float:
-        return float(self.union(instances).mean())
+        return _share(self.union(instances))
 
     def matching(self, name: str) -> tuple[Instance, ...]:
         """The objects that could bear this name."""
@@ -144,6 +148,8 @@ class Layout:
         return not box.any() or share_covered(box, self.mask(instance)) >= _MIN_ON_OUTLINE
 
     def _mask(self, instance: Instance) -> Mask:
+        if isinstance(instance.outline, Polygons):
+            return to_mask(rescaled(instance.outline, self.size_wh, self.grid_wh), self.grid_wh)
         return resize_mask(instance_mask(instance, self.size_wh), self.grid_wh)
 
     def _touching(self, instance: Instance) -> tuple[Instance, ...]:
@@ -177,3 +183,7 @@ class Layout:
         return self.lexicon.is_a(
             instance.name, *entries.carried, *entries.ridden, "tableware", "food", "tool"
         )
+
+
+def _share(mask: Mask) -> float:
+    return int(np.count_nonzero(mask)) / mask.size

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from perturb.core.records import Polygons
-from perturb.imaging.outlines import expand_runs, mask_box, runs_to_rle, to_mask, to_rle
+from perturb.imaging.outlines import expand_runs, mask_box, rescaled, runs_to_rle, to_mask, to_rle
 
 
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12)))
@@ -36,3 +36,8 @@ def test_runs_go_down_the_columns_and_can_be_resized():
     assert mask_box(to_mask(rle, (6, 4))) == (2, 0, 4, 4)
     with pytest.raises(ValueError, match="add up"):
         runs_to_rle([2, 2], (3, 2))
+
+
+def test_polygons_are_rescaled_along_each_side():
+    halved = rescaled(Polygons(((4, 3, 12, 3, 12, 9, 4, 9),)), (16, 12), (8, 4))
+    assert mask_box(to_mask(halved, (8, 4))) == (2, 1, 6, 3)

@@ -2,7 +2,10 @@ import numpy as np
 from PIL import Image
 
 import perturb
+from perturb.core.recipes import load_recipe
 from perturb.pipeline.dry_run import dry_run_text
+from perturb.pipeline.forecast import forecast
+from perturb.sources.photos import read_photos
 from tests.drawn_photos import write_drawn_inputs
 
 
@@ -33,3 +36,11 @@ def test_a_build_prints_its_notices(tmp_path, capsys):
     (tmp_path / "photos/scan.pdf").write_bytes(b"%PDF")
     perturb.build(recipe, tmp_path / "out")
     assert "passed over 1 document, namely scan.pdf" in capsys.readouterr().err
+
+
+def test_a_forecast_that_workers_share_is_the_same(tmp_path, monkeypatch):
+    recipe = load_recipe(write_drawn_inputs(tmp_path, 5), {"workers": 2})
+    photos = read_photos(recipe.inputs, None).photos
+    alone = forecast(recipe, photos)
+    monkeypatch.setattr("perturb.pipeline.forecast._PHOTOS_A_CALL", 2)
+    assert forecast(recipe, photos) == alone and alone.questions == 5 and alone.rows["robustness"] == 5

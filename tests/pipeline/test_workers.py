@@ -8,6 +8,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -86,6 +87,18 @@ def test_default_workers_follow_cores_and_memory(monkeypatch, cpu_max, gib, thre
     limits = {"cpu.max": [cpu_max * 100, 100], "memory.max": [gib * 2**30]}
     monkeypatch.setattr(runners, "_container_limit", limits.get)
     assert runners.default_workers(Compute(device="cpu", threads=threads)) == workers
+
+
+@pytest.mark.parametrize(("gpu_gib", "cores", "workers"), [(4, 16, 1), (24, 16, 3), (80, 16, 8), (80, 2, 2)])
+def test_workers_share_a_gpu_as_far_as_its_memory_goes(monkeypatch, gpu_gib, cores, workers):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2**40))
+    monkeypatch.setattr(runners, "_container_limit", lambda _: None)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr(
+        "torch.cuda.get_device_properties", lambda _: SimpleNamespace(total_memory=gpu_gib << 30)
+    )
+    assert runners.default_workers(Compute()) == workers
 
 
 def test_two_workers_of_which_one_dies_write_the_same_files_as_one(tmp_path):

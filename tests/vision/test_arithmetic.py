@@ -53,3 +53,32 @@ def test_only_the_products_of_the_bulk_take_half_precision(precision):
     placed(network, [bulk], Compute(device="cpu", precision=precision))
     assert bulk[1].weight.dtype == getattr(torch, precision) and network(given).dtype == torch.float32
     assert 0 < (network(given) - exact).abs().max() < 0.02
+
+
+class Attending(torch.nn.Module):
+    def __init__(self, **options):
+        super().__init__()
+        self.project, self.options = torch.nn.Linear(8, 24), options
+
+    def forward(self, tokens):
+        return torch.nn.functional.scaled_dot_product_attention(
+            *self.project(tokens).chunk(3, -1), **self.options
+        )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"scale": 2.0},
+        {"is_causal": True},
+        {"attn_mask": 3 * torch.eye(5)},
+        {"attn_mask": torch.eye(5) > 0},
+    ],
+)
+def test_attention_in_bfloat16_is_the_same_attention(options):
+    torch.manual_seed(0)
+    network, tokens = Attending(**options), 2 * torch.randn(1, 2, 5, 8)
+    exact = network(tokens)
+    placed(network, [network], Compute(device="cpu", precision="bfloat16"))
+    assert (network(tokens) - exact).abs().max() < 0.08

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from itertools import product
+from itertools import islice, product
 
 import cv2
 import numpy as np
@@ -23,7 +23,7 @@ from perturb.vision.scenery import LEVEL, SURFACES, Scenery, suitability
 _ZOOMS = (1.0, 1.25, 1.6, 2.0)
 _MAX_ZOOMED_ENLARGEMENT = 2.2
 _SHIFTS = (0.5, 0.0, 1.0, 0.25, 0.75)
-_MOST_COMPARED = 120  # So that a large bank costs no more time, and photos do not all take the same scene.
+_MOST_COMPARED = 160  # So that a large bank costs no more time, and photos do not all take the same scene.
 _MINOR = 0.3  # Of the largest kept object.
 _CUT_OFF = 0.2  # Of an object's width.
 _unpacked = lru_cache(maxsize=2048)(Scenery.unpacked)
@@ -51,7 +51,7 @@ class _Footing:
     is_main: bool
 
 
-def backdrops(keep: Objects, scenes: list[Scene], photo: PhotoContext) -> Iterator[Backdrop]:
+def backdrops(keep: Objects, photo: PhotoContext) -> Iterator[Backdrop]:
     """The best crop of each scene, the best first. Nothing here prefers a scene of the photo's own kind."""
     size_wh, scenery = photo.layout.size_wh, photo.details.scenery
     footings = (
@@ -65,7 +65,8 @@ def backdrops(keep: Objects, scenes: list[Scene], photo: PhotoContext) -> Iterat
         rated = (_on_its_ground(_rated(one, photo), scenery, footings) for one in crops)
         return next(iter(best_first(filter(None, rated), lambda one: one.flaws)), None)
 
-    found = (photo.once((keep, one), partial(best_crop, one)) for one in scenes[:_MOST_COMPARED])
+    scenes = islice(photo.picker.candidate_scenes(), _MOST_COMPARED)
+    found = (photo.once((keep, one), partial(best_crop, one)) for one in scenes)
     scraps = min(1.0, 0.25 * sum(not one.is_main for one in footings))
     for one in best_first(filter(None, found), lambda one: one.flaws):
         yield replace(one, flaws=replace(one.flaws, scraps=scraps))

@@ -1,7 +1,7 @@
 """Choosing donors and scenes for one photo."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -21,6 +21,7 @@ class Picker:
     """Draws from the bank for one photo. The same request always gets the same draw.
 
     Draws do not depend on the question, so that questions share pictures where they can.
+    The `candidate_` methods offer what is not yet vetted, so that a plan ranks first and vets only the best.
     Without `fitted`, any donor will do, as in the GRE paper.
     """
 
@@ -39,7 +40,8 @@ class Picker:
 
     def donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
         """As many as the recipe asks for, by the draw alone."""
-        return self.all_donors(site, name, colours)[: self.variants.donors]
+        candidates = self.candidate_donors(site, name, colours)
+        return list(islice(filter(self.bank.is_recognised, candidates), self.variants.donors))
 
     def new_donors(
         self, site: Site, names: frozenset[str] | None, colours: frozenset[str] = frozenset()
@@ -50,45 +52,35 @@ class Picker:
         return [donor for donors in islice(found, self.variants.donor_classes) for donor in donors]
 
     def scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
-        return self.few(self.all_scenes(rivals, quiet=quiet))
+        return list(self.few(self.candidate_scenes(), rivals, quiet=quiet))
 
-    def all_donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
-        """Every donor of a class that fits the site's boxes."""
+    def candidate_donors(
+        self, site: Site | None, name: str, colours: frozenset[str] = frozenset()
+    ) -> Iterator[Cutout]:
+        """Those of a class that suit the photo, and fit the site's boxes if there is one yet."""
         usable = [
             donor
             for donor in self.bank.by_class.get(name, ())
             if not self._is_own(donor) and colours <= set(donor.colours) and self._suits(donor, site)
         ]
-        return sorted(usable, key=lambda donor: self.draw(donor.id))
+        return filter(None, map(self.bank.described, sorted(usable, key=lambda donor: self.draw(donor.id))))
 
-    def any_size(self, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
-        """Every donor of a class that suits the photo, for a place that is yet to be found."""
-        usable = [
-            donor
-            for donor in self.bank.by_class.get(name, ())
-            if not self._is_own(donor) and colours <= set(donor.colours)
-        ]
-        return sorted(
-            (one for one in usable if self.greyscale or not one.greyscale), key=lambda one: self.draw(one.id)
-        )
+    def candidate_scenes(self) -> Iterator[Scene]:
+        lent = sorted(filter(self.is_lent, self.bank.scenes), key=lambda scene: self.draw(scene.id))
+        return map(self.bank.with_scenery, lent)
 
-    def all_scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
-        """Every scene that brings in no rival answer."""
-        usable = (
-            one for one in self.bank.scenes if not (quiet and one.busy) and rivals.isdisjoint(one.shows)
-        )
-        return sorted(filter(self.is_lent, usable), key=lambda scene: self.draw(scene.id))
-
-    def few(self, scenes: Sequence[Scene]) -> list[Scene]:
-        """As many of the first scenes as the recipe asks for, from as many categories."""
-        by_category: dict[str | None, list[Scene]] = defaultdict(list)
-        for scene in scenes:
-            by_category[scene.category].append(scene)
+    def few(self, candidates: Iterable[Scene], rivals: frozenset[str], *, quiet: bool) -> Iterator[Scene]:
+        """The first that bring in no rival answer: as many as the recipe asks for, of as many categories."""
+        taken: Counter[str | None] = Counter()
         per_category, categories = self.variants.scenes, self.variants.scene_classes
-        if set(by_category) == {None}:
+        if all(scene.category is None for scene in self.bank.scenes):
             per_category *= categories
-        chosen = {scene for own in islice(by_category.values(), categories) for scene in own[:per_category]}
-        return [scene for scene in scenes if scene in chosen]
+        for one in candidates:
+            if taken[one.category] < per_category and (one.category in taken or len(taken) < categories):
+                scene = self.bank.surveyed(one)
+                if not (quiet and scene.busy) and rivals.isdisjoint(scene.shows):
+                    taken[scene.category] += 1
+                    yield scene
 
     def is_lent(self, scene: Scene) -> bool:
         """Whether it comes from another photo than this one."""
@@ -102,10 +94,10 @@ class Picker:
         """By content, and by id too: one data set's copy of a photo may be encoded anew."""
         return donor.photo_sha256 == self.photo_sha256 or donor.photo_id.partition(":")[2] == self.photo_id
 
-    def _suits(self, donor: Cutout, site: Site) -> bool:
+    def _suits(self, donor: Cutout, site: Site | None) -> bool:
         if not self.fitted:
             return True
-        for target in site.targets:
+        for target in site.targets if site else ():
             box = stand_in(target.box_xyxy, donor.size_wh, self.size_wh)
             enlargement = (box[2] - box[0]) / donor.size_wh[0] * viewing_scale(self.size_wh)
             if box_area(box) < _MIN_FIT * box_area(target.box_xyxy) or enlargement > _MAX_ENLARGEMENT:
@@ -127,12 +119,11 @@ class UnlimitedPicker(Picker):
     def draw(self, key: str) -> float:
         return draw(key)
 
-    def all_donors(self, site: Site, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
-        count = max(self.variants.donors, len(site.targets))
-        return [Cutout(f"{name}-{index}", name, (640, 640)) for index in range(count)]
+    def candidate_donors(
+        self, site: Site | None, name: str, colours: frozenset[str] = frozenset()
+    ) -> Iterator[Cutout]:
+        count = max(self.variants.donors, len(site.targets)) if site else self.variants.insertions
+        return (Cutout(f"{name}-{index}", name, (640, 640)) for index in range(count))
 
-    def any_size(self, name: str, colours: frozenset[str] = frozenset()) -> list[Cutout]:
-        return [Cutout(f"{name}-{index}", name, (640, 640)) for index in range(self.variants.insertions)]
-
-    def all_scenes(self, rivals: frozenset[str] = frozenset(), *, quiet: bool = False) -> list[Scene]:
-        return [Scene(str(index), (1, 1)) for index in range(self._scene_count)]
+    def candidate_scenes(self) -> Iterator[Scene]:
+        return (Scene(str(index), (1, 1)) for index in range(self._scene_count))

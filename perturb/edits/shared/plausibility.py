@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter, mul
 from typing import TypeVar
 
 import numpy as np
@@ -27,10 +28,11 @@ class Flaws:
     @property
     def plausibility(self) -> float:
         """From 0 to 1. It ranks an edit's candidates, and is no measured probability."""
-        return round(1 / (1 + math.exp(min(30.0, float(np.dot(astuple(self), _WEIGHTS)) - _FLAWLESS))), 4)
+        return round(1 / (1 + math.exp(min(30.0, sum(map(mul, each_flaw(self), _WEIGHTS)) - _FLAWLESS))), 4)
 
 
-_WEIGHTS = astuple(
+each_flaw = attrgetter(*(one.name for one in fields(Flaws)))  # `astuple` copies, and takes 50 times as long.
+_WEIGHTS = each_flaw(
     Flaws(
         support=3.0,
         setting=3.0,

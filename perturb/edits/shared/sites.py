@@ -9,7 +9,7 @@ import numpy as np
 from perturb.core.records import Instance, Objects
 from perturb.core.rejects import Reason, Refusal
 from perturb.imaging.boxes import intersection, share_inside
-from perturb.imaging.shapes import cut_by_frame, share_covered, wholeness
+from perturb.imaging.shapes import cut_by_frame, share_covered
 from perturb.language.claims import Claims
 from perturb.vision.layout import Layout
 
@@ -53,7 +53,7 @@ def find_site(targets: Objects, needed: Objects, layout: Layout, area: tuple[flo
     attached: list[Instance] = []
     in_front: list[Instance] = []
     for target in targets:
-        if layout.lexicon.is_support(target.name) or wholeness(layout.mask(target)) < _MIN_WHOLENESS:
+        if layout.lexicon.is_support(target.name) or layout.wholeness(target) < _MIN_WHOLENESS:
             return Refusal(Reason.OCCLUDED, target.name)
         near = dict.fromkeys([*layout.touching(target), *_held_by_nobody_else(target, layout)])
         own = [other for other in near if _goes_with(other, target, layout)]

@@ -1,8 +1,9 @@
 """Choosing the donors that take the place of a photo's objects, and how each stands there."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -10,16 +11,15 @@ import numpy as np
 from perturb.banks.bank import Cutout
 from perturb.core.records import Box, Instance
 from perturb.edits.shared.edit import PhotoContext
-from perturb.edits.shared.plausibility import Flaws, best_first, blur, unlikeness
+from perturb.edits.shared.plausibility import Flaws, best_first, blur, each_flaw, unlikeness
 from perturb.edits.shared.sites import Site, is_held
 from perturb.imaging.boxes import box_area, stand_in, viewing_scale
-from perturb.imaging.shapes import cut_by_frame
 from perturb.language.lexicon import Lexicon
 from perturb.vision.appearance import SHAPE_SIDE, Appearance
 from perturb.vision.scenery import LEVEL, SUITS, SURFACES, TRAITS, suitability
 
 MIN_SUPPORT = 0.3
-_MOST_COMPARED = 16  # Of a class. The seed draws them, so photos do not all take the same donor.
+_MOST_COMPARED = 24  # Of a class. The seed draws them, so photos do not all take the same donor.
 _GROWTH = (0.8, 1.2)  # A smaller donor bares the fill, and a larger one hides the neighbours.
 _MAX_SIZE_ERROR = 1.8  # In doublings.
 # A thing of quite another sort is less expected there, and a wrong size is noticed sooner.
@@ -45,20 +45,17 @@ def casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str] = 
 
 
 def _casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str]) -> list[Cast]:
-    donors, order = (
-        photo.picker.all_donors(site, name, colours)[:_MOST_COMPARED],
-        sorted(site.targets, key=photo.layout.share)[::-1],
-    )
-    ranked = [
-        best_first(filter(None, (_stand_in(one, target, photo) for one in donors)), lambda one: one.flaws)
-        for target in order
-    ]
+    order = _largest_first(site, photo)
+
+    def vetted(target: Instance, used: set[str]) -> Iterator[StandIn]:
+        unused = (one for one in _ranked(site, target, name, photo, colours) if one.donor.id not in used)
+        return (one for one in unused if photo.picker.bank.is_recognised(one.donor))
+
     found = []
-    for lead in ranked[0][: photo.recipe.variants.donors]:
+    for lead in islice(vetted(order[0], set()), photo.recipe.variants.donors):
         chosen = {order[0]: lead}
-        for target, candidates in zip(order[1:], ranked[1:], strict=True):
-            used = {one.donor.id for one in chosen.values()}
-            if spare := next((one for one in candidates if one.donor.id not in used), None):
+        for target in order[1:]:
+            if spare := next(vetted(target, {one.donor.id for one in chosen.values()}), None):
                 chosen[target] = spare
         if len(chosen) == len(order):
             found.append(tuple(chosen[target] for target in site.targets))
@@ -66,21 +63,51 @@ def _casts(site: Site, name: str, photo: PhotoContext, colours: frozenset[str]) 
 
 
 def new_casts(
-    site: Site, names: frozenset[str], photo: PhotoContext, colours: frozenset[str] = frozenset()
-) -> Iterator[Cast]:
-    """From the few classes among `names` that suit the place best."""
+    site: Site,
+    names: frozenset[str],
+    photo: PhotoContext,
+    colours: frozenset[str] = frozenset(),
+    least: Callable[[str], float] = lambda _: 0.0,
+) -> list[Cast]:
+    """From the few classes among `names` that suit the place best. Each needs its `least` plausibility."""
+    lead, most = _largest_first(site, photo)[0], photo.recipe.variants.donor_classes
     others = sorted(names - {site.targets[0].name}, key=photo.picker.draw)
-    found = best_first(
-        filter(None, (casts(site, name, photo, colours) for name in others)), lambda own: flaws_of(own[0])
-    )
-    yield from best_first(
-        (cast for own in found[: photo.recipe.variants.donor_classes] for cast in own), flaws_of
-    )
+    hopes = [one for name in others for one in _ranked(site, lead, name, photo, colours)[:1]]
+    found: list[list[Cast]] = []
+    # No cast is better than its class's best candidate, so most classes need never be vetted.
+    for hope in best_first(hopes, lambda one: one.flaws):
+        name, at_best = hope.donor.name, hope.flaws.plausibility
+        if len(found) == most and at_best <= flaws_of(found[-1][0]).plausibility:
+            break
+        own = casts(site, name, photo, colours) if at_best >= least(name) else []
+        if own and flaws_of(own[0]).plausibility >= least(name):
+            found = best_first([*found, own], lambda own: flaws_of(own[0]))[:most]
+    return best_first((cast for own in found for cast in own), flaws_of)
+
+
+def _largest_first(site: Site, photo: PhotoContext) -> list[Instance]:
+    return sorted(site.targets, key=photo.layout.share)[::-1]
+
+
+def _ranked(
+    site: Site, target: Instance, name: str, photo: PhotoContext, colours: frozenset[str]
+) -> list[StandIn]:
+    """A class's candidates for one of the site's targets, the best first and not yet vetted."""
+
+    def rank() -> list[StandIn]:
+        donors = islice(photo.picker.candidate_donors(site, name, colours), _MOST_COMPARED)
+        return best_first(
+            filter(None, (_stand_in(one, target, photo) for one in donors)), lambda one: one.flaws
+        )
+
+    return photo.once((_ranked, site, target, name, colours), rank)
 
 
 def flaws_of(cast: Cast) -> Flaws:
     """A picture is as poor as its poorest part, and its fills and pastes add up."""
-    worst = Flaws(*map(max, zip(*(astuple(one.flaws) for one in cast), strict=True)))
+    if len(cast) == 1:
+        return cast[0].flaws
+    worst = Flaws(*map(max, *(each_flaw(one.flaws) for one in cast)))
     return replace(
         worst, fill=sum(one.flaws.fill for one in cast), paste=sum(one.flaws.paste for one in cast)
     )
@@ -137,7 +164,7 @@ def _stand_in(donor: Cutout, target: Instance, photo: PhotoContext) -> StandIn |
         size=size,
         light=donor.light.gap(photo.details.light),
         blur=blur(viewing_scale(layout.size_wh) * (box[2] - box[0]) / donor.size_wh[0]),
-        scraps=new.crowding + cut_by_frame(layout.mask(target)) / 2,
+        scraps=new.crowding + layout.cut_by_frame(target) / 2,
         paste=math.sqrt(box_area(box) / math.prod(layout.size_wh)),
     )
 
@@ -182,9 +209,9 @@ def _true_growth(donor: Cutout, target: Instance, old: Appearance, photo: PhotoC
 def _bare_share(shape: np.ndarray, box: Box, target: Instance, photo: PhotoContext) -> float:
     """The share of the photo that the target leaves and the donor does not cover."""
     layout = photo.layout
-    bare = layout.mask(target).copy()
     x0, y0, x1, y1 = (int(edge * layout.grid_wh[0] / layout.size_wh[0]) for edge in box)
-    window = bare[y0:y1, x0:x1]
+    window, covered = layout.mask(target)[y0:y1, x0:x1], 0
     if window.size and shape.size:
-        window &= cv2.resize(shape.astype(np.float32), window.shape[::-1]) < 0.5
-    return float(bare.mean())
+        donor = cv2.resize(shape.astype(np.float32), window.shape[::-1]) >= 0.5
+        covered = int(np.count_nonzero(window & donor))
+    return max(0.0, layout.share(target) - covered / math.prod(layout.grid_wh))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from perturb.core.on_disk import DiskList
 from perturb.core.records import Photo, Question
 from perturb.language.programs.vocabulary import Vocabulary
 from perturb.sources.programs import SCENE, Op, Program, to_semantic
@@ -34,9 +35,7 @@ class ProgramWriter(Protocol):
         """A well-formed program for each question."""
 
 
-def with_programs(
-    photos: Sequence[Photo], writer: ProgramWriter, vocabulary: Vocabulary
-) -> tuple[Photo, ...]:
+def with_programs(photos: Sequence[Photo], writer: ProgramWriter, vocabulary: Vocabulary) -> Sequence[Photo]:
     """A question whose written program does not match its words stays without one."""
     texts = list(dict.fromkeys(one.text for photo in photos for one in photo.questions if not one.program))
     written: dict[str, Program] = {}
@@ -49,7 +48,7 @@ def with_programs(
             return question
         return replace(question, program=tuple(to_semantic(written[question.text])))
 
-    return tuple(replace(photo, questions=tuple(map(completed, photo.questions))) for photo in photos)
+    return DiskList(replace(photo, questions=tuple(map(completed, photo.questions))) for photo in photos)
 
 
 def matches_words(program: Program, question: str, vocabulary: Vocabulary) -> bool:

@@ -1,10 +1,11 @@
 """Giving photos their annotations, and saying what was left over."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from perturb.core.errors import BadPhotoError, InputError
+from perturb.core.on_disk import DiskList
 from perturb.core.phrases import counted
 from perturb.core.records import Photo
 from perturb.sources.annotations.coco import CocoFile
@@ -17,20 +18,19 @@ from perturb.sources.sideways import UNIT, redrawn
 
 
 def attach_instances(
-    photos: list[Photo], names: PhotoNames, exports: Sequence[Annotations], drawn_on: str
-) -> tuple[list[Photo], list[str]]:
+    photos: Sequence[Photo], names: PhotoNames, exports: Sequence[Annotations], drawn_on: str
+) -> tuple[Sequence[Photo], list[str]]:
     """The photos, and notices. Of several exports, the first that lists a photo speaks for it."""
-    found: dict[str, Marks] = {}
+    found: dict[str, tuple[Mapping[str, Marks], str]] = {}
     matched: set[str] = set()
     strays: list[str] = []
     notices: list[str] = []
+    ids = [photo.id for photo in photos]
     for export in exports:
         keys, unused = _keys(export, names)
-        wanted = {
-            photo.id: keys[photo.id] for photo in photos if photo.id in keys and photo.id not in matched
-        }
+        wanted = {id_: keys[id_] for id_ in ids if id_ in keys and id_ not in matched}
         marks = export.marks(dict.fromkeys(wanted.values()))
-        found |= {photo_id: marks[key] for photo_id, key in wanted.items()}
+        found |= {photo_id: (marks, key) for photo_id, key in wanted.items()}
         if twice := sorted(matched & keys.keys()):
             notices.append(
                 f"{export.name}: passed over {counted(len(twice), 'photo')} that another file annotates too, "
@@ -46,8 +46,18 @@ def attach_instances(
             f"{exports[0].name} annotates none of the photos, such as {name or photo_id}.{own} "
             "Give --instances the annotations of these photos."
         )
-    annotated = [placed(p, found[p.id], drawn_on, notices) if p.id in found else p for p in photos]
-    return annotated, [*dict.fromkeys(notices), *_left_over(found, strays)]
+    annotated, empty = DiskList[Photo](), []
+    unread: dict[str, list[tuple[str, str]]] = {}
+    for photo in photos:
+        if photo.id not in found:
+            annotated.append(photo)
+            continue
+        marks, key = found[photo.id]
+        its = marks[key]
+        annotated.append(placed(photo, its, drawn_on, notices))
+        empty += [] if its.instances else [photo.id]
+        unread |= {photo.id: its.unread} if its.unread else {}
+    return annotated, [*dict.fromkeys(notices), *_left_over(empty, unread, strays)]
 
 
 def placed(photo: Photo, marks: Marks, drawn_on: str, notices: list[str]) -> Photo:
@@ -100,20 +110,20 @@ def _keys(export: Annotations, names: PhotoNames) -> tuple[dict[str, str], list[
     return keys, [one.names[0] for key, one in export.listed.items() if key not in taken]
 
 
-def _left_over(found: dict[str, Marks], strays: list[str]) -> list[str]:
+def _left_over(empty: list[str], unread: Mapping[str, list[tuple[str, str]]], strays: list[str]) -> list[str]:
     notices = []
     if strays:
         notices.append(
             f"--instances: passed over the annotations of {counted(len(strays), 'photo')}, "
             f"{such_as(strays)}. Each matches no photo, or more than one."
         )
-    if empty := [photo_id for photo_id, marks in found.items() if not marks.instances]:
+    if empty:
         notices.append(f"--instances marks no object in {counted(len(empty), 'photo')}, {such_as(empty)}.")
-    if kinds := Counter(kind for marks in found.values() for kind, _ in marks.unread):
+    if kinds := Counter(kind for shapes in unread.values() for kind, _ in shapes):
         tally = ", ".join(f"{kind}: {count:,}" for kind, count in kinds.most_common())
-        where = [photo_id for photo_id, marks in found.items() if marks.unread]
         notices.append(
             f"Passed over {counted(kinds.total(), 'annotation')} with no usable box or outline ({tally}), in "
-            f"photos {such_as(where)}. Other objects of the same class there are not counted or removed."
+            f"photos {such_as(list(unread))}. "
+            "Other objects of the same class there are not counted or removed."
         )
     return notices

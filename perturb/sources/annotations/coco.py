@@ -1,18 +1,26 @@
 """COCO instance annotations."""
 
 import math
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from perturb.core.errors import InputError
+from perturb.core.on_disk import DiskGroups
 from perturb.core.phrases import counted
 from perturb.core.records import Box, ImageRef, Instance, Polygons, Rle
 from perturb.imaging.outlines import expand_runs, mask_box, polygons_to_rle, runs_to_rle, to_mask
 from perturb.imaging.shapes import wholeness
 from perturb.sources.annotations.export import Export, base_name
-from perturb.sources.annotations.marks import MAX_COORDINATE, Annotations, Listed, Marks, paintable
+from perturb.sources.annotations.marks import (
+    MAX_COORDINATE,
+    Annotations,
+    Listed,
+    Marks,
+    StoredMarks,
+    paintable,
+)
 from perturb.sources.formats import Format, recognise
 from perturb.sources.json_files import JsonFile, as_text, required
 
@@ -61,75 +69,61 @@ class CocoFile:
     def listed(self) -> dict[str, Listed]:
         return {image.id: Listed((image.file_name,)) for image in self.images.values()}
 
-    def marks(self, keys: Iterable[str], compact: Container[str] = ()) -> dict[str, Marks]:
+    def marks(self, keys: Iterable[str], compact: Container[str] = ()) -> Mapping[str, Marks]:
         """The polygons of the images in `compact` are encoded, and then take far less memory."""
-        images = [self.images[key] for key in keys]
-        if not images:
-            return {}
+        counts = dict.fromkeys(keys, 0)
+        return StoredMarks(self._each_marks(counts, compact) if counts else ())
+
+    def _each_marks(self, counts: dict[str, int], compact: Container[str]) -> Iterator[tuple[str, Marks]]:
         info = self._document.value("info")
         from_label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
         drawn_on, asked = "stretched" if from_label_studio else None, frozenset(self.categories.values())
-        found = self._instances([image.id for image in images], compact)
-        return {
-            image.id: Marks(image.size_wh, asked, found[image.id], drawn_on=drawn_on, license=image.license)
-            for image in images
-        }
-
-    def _instances(self, image_ids: list[str], compact: Container[str]) -> dict[str, list[Instance]]:
-        found: dict[str, list[Instance]] = {image_id: [] for image_id in image_ids}
-        seen: dict[tuple[str, str], Instance] = {}
-        from_cvat, only_crowds, orphans = False, True, 0
-        for where, record in self._document.records("annotations"):
-            image_id = required(record, "image_id", where)
-            from_cvat |= isinstance(about := record.get("attributes"), dict) and "occluded" in about
-            only_crowds = only_crowds and (_is_crowd(record, where) or not record.get("segmentation"))
-            if image_id not in found:
-                orphans += image_id not in self.images
-                continue
-            default_id = f"{image_id}-{len(found[image_id])}"
-            instance = self._instance(
-                record, where, default_id, self.images[image_id].size_wh if image_id in compact else None
-            )
-            if (first := seen.setdefault((image_id, instance.id), instance)) is instance:
-                found[image_id].append(instance)
-            elif first != instance:
-                raise InputError(f"{where} repeats the id {instance.id}. Give each annotation its own id.")
-        if orphans:
-            self.notices.append(
-                f"{self.name}: passed over {counted(orphans, 'annotation')} of images that it does not list."
-            )
-        if from_cvat or only_crowds:
-            self._clear_crowds(found, surely=from_cvat)
-        self._note_lone_crowds(found)
-        return found
-
-    def _clear_crowds(self, found: dict[str, list[Instance]], surely: bool) -> None:
-        """CVAT sets `iscrowd` on every mask, to say that it is run-length encoded."""
-        cleared = 0
-        for instances in found.values():
-            for index, one in enumerate(instances):
-                mask = one.outline
-                if one.crowd and isinstance(mask, Rle) and (surely or _is_one_piece(mask)):
+        found, from_cvat, only_crowds = self._by_image(counts, compact)
+        cleared = lone = 0
+        for image in map(self.images.__getitem__, counts):
+            instances = _without_repeats(found.get(image.id, []))
+            for index, one in enumerate(instances if from_cvat or only_crowds else ()):
+                # CVAT sets `iscrowd` on every mask, to say that it is run-length encoded.
+                if one.crowd and isinstance(one.outline, Rle) and (from_cvat or _is_one_piece(one.outline)):
                     instances[index] = replace(one, crowd=False)
                     cleared += 1
+            # COCO's own crowds are what was left after outlining some of the class, and need no word.
+            outlined = {one.name for one in instances if not one.crowd}
+            lone += sum(one.name not in outlined for one in instances)
+            yield image.id, Marks(image.size_wh, asked, instances, drawn_on=drawn_on, license=image.license)
         if cleared:
             self.notices.append(
                 f"{self.name} sets iscrowd on its masks as CVAT does, whatever they show. "
                 f"Each of {counted(cleared, 'mask')} is taken as one object."
             )
-
-    def _note_lone_crowds(self, found: dict[str, list[Instance]]) -> None:
-        """COCO's own crowds are what was left after outlining some of the class, and need no word."""
-        lone = sum(
-            one.crowd and all(other.crowd for other in instances if other.name == one.name)
-            for instances in found.values()
-            for one in instances
-        )
         if lone:
             self.notices.append(
                 f"{self.name} sets iscrowd on {counted(lone, 'annotation')}, which are taken as groups "
                 "and are not edited. Set iscrowd to 0 where one shows a single object."
             )
+
+    def _by_image(
+        self, counts: dict[str, int], compact: Container[str]
+    ) -> tuple[DiskGroups[tuple[str, Instance]], bool, bool]:
+        """Those of the images in `counts`; whether CVAT wrote them; whether every mask is called a crowd."""
+        found = DiskGroups[tuple[str, Instance]]()
+        from_cvat, only_crowds, orphans = False, True, 0
+        for where, record in self._document.records("annotations"):
+            image_id = required(record, "image_id", where)
+            from_cvat |= isinstance(about := record.get("attributes"), dict) and "occluded" in about
+            only_crowds = only_crowds and (_is_crowd(record, where) or not record.get("segmentation"))
+            if image_id not in counts:
+                orphans += image_id not in self.images
+                continue
+            encode_at = self.images[image_id].size_wh if image_id in compact else None
+            instance = self._instance(record, where, f"{image_id}-{counts[image_id]}", encode_at)
+            found.add(image_id, (where, instance))
+            counts[image_id] += 1
+        if orphans:
+            self.notices.append(
+                f"{self.name}: passed over {counted(orphans, 'annotation')} of images that it does not list."
+            )
+        return found, from_cvat, only_crowds
 
     def _instance(
         self, record: dict[str, Any], where: str, default_id: str, encode_at: tuple[int, int] | None
@@ -169,6 +163,14 @@ def _instance_files(refs: list[ImageRef]) -> Iterator[Annotations]:
     return (CocoFile(ref) for ref in named or refs if recognise(ref) is Format.COCO)
 
 
+def _without_repeats(located: list[tuple[str, Instance]]) -> list[Instance]:
+    by_id: dict[str, Instance] = {}
+    for where, instance in located:
+        if by_id.setdefault(instance.id, instance) != instance:
+            raise InputError(f"{where} repeats the id {instance.id}. Give each annotation its own id.")
+    return list(by_id.values())
+
+
 def _is_crowd(record: dict[str, Any], where: str) -> bool:
     return as_text(record.get("iscrowd"), where).lower() in ("1", "yes", "true")
 
@@ -185,14 +187,8 @@ def _size(record: dict[str, Any], where: str) -> tuple[int, int] | None:
     return (width, height) if width > 0 and height > 0 else None
 
 
-@lru_cache(maxsize=2**16)
-def _coordinate(value: Any) -> float:
-    """One object for each value: COCO has 64,000 of them, and a build holds millions of corners."""
-    return float(value) + 0.0  # The addition turns -0.0, which is the same key as 0.0, into 0.0.
-
-
 def _numbers(values: Any) -> tuple[float, ...]:
-    numbers = tuple(map(_coordinate, values))
+    numbers = tuple(float(value) + 0.0 for value in values)  # The addition turns -0.0 into 0.0.
     if numbers and not (math.isfinite(sum(numbers)) and max(map(abs, numbers)) < MAX_COORDINATE):
         raise ValueError("a coordinate is out of range")
     return numbers

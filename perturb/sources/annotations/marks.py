@@ -3,10 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from perturb.core.on_disk import DiskGroups
 from perturb.core.records import Box, ImageRef, Instance, Polygons, Rle
 from perturb.imaging.arrays import Mask
 from perturb.imaging.outlines import mask_box, to_rle
@@ -68,7 +69,25 @@ class Annotations(Protocol):
     def listed(self) -> Mapping[str, Listed]:
         """Its photos, by a key of its own."""
 
-    def marks(self, keys: Iterable[str]) -> dict[str, Marks]: ...
+    def marks(self, keys: Iterable[str]) -> Mapping[str, Marks]: ...
+
+
+class StoredMarks(Mapping[str, Marks]):
+    """Each photo's marks by its key, in a temporary file."""
+
+    def __init__(self, found: Iterable[tuple[str, Marks]]) -> None:
+        self._stored = DiskGroups[Marks]()
+        for key, marks in found:
+            self._stored.add(key, marks)
+
+    def __getitem__(self, key: str) -> Marks:
+        return self._stored[key][0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
 
 
 Shape = tuple[Box, Polygons | Rle | ImageRef | None]

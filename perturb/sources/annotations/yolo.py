@@ -15,6 +15,7 @@ from perturb.sources.annotations.marks import (
     Annotations,
     Listed,
     Marks,
+    StoredMarks,
     box_shape,
     class_name,
     number,
@@ -68,8 +69,8 @@ class YoloFiles:
         self.refs = [self._names_ref, *self._files.values()]
         self._scored = False
 
-    def marks(self, keys: Iterable[str]) -> dict[str, Marks]:
-        found = {key: self._marks(self._files[key]) for key in keys}
+    def marks(self, keys: Iterable[str]) -> StoredMarks:
+        found = StoredMarks((key, self._marks(self._files[key])) for key in keys)
         if self._scored:
             self.notices.append(
                 f"{self.name}: some lines end in a confidence, as a model's predictions do. "

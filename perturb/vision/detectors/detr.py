@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import nn
@@ -25,7 +25,7 @@ class Detr(Pretrained):
     """Its scores crowd toward 1, since the classes and "no object" share them out."""
 
     family, auto_class = "detr", "AutoModelForObjectDetection"
-    bulk = ("model.backbone", "model.encoder")
+    bulk: ClassVar[tuple[str, ...]] = ("model.backbone", "model.encoder", "model.decoder")
     thresholds = Thresholds(
         in_scene=0.1,
         close_up=0.25,
@@ -86,6 +86,7 @@ class RtDetr(Detr):
     """It scores each class by itself, and sees every image at the one size that it was trained at."""
 
     family = "rt-detr"
+    bulk = ("model.backbone", "model.encoder")  # Its decoder moves the boxes itself.
     # Unmeasured: spread round 0.5, the score at which its authors show detections.
     thresholds = Thresholds(
         in_scene=0.15,

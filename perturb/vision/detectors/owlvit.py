@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import cv2
-import numpy as np
 import torch
 from torchvision.ops import box_convert
 
@@ -22,7 +21,7 @@ class OwlVit(Pretrained):
     """
 
     family, auto_class = "owlvit", "AutoModelForZeroShotObjectDetection"
-    bulk = ("owlvit.vision_model.encoder",)
+    bulk = ("owlvit.vision_model.embeddings.patch_embedding", "owlvit.vision_model.encoder")
     thresholds = Thresholds(
         in_scene=0.02,  # A crowd of bathers scores 0.04.
         close_up=0.05,
@@ -68,8 +67,8 @@ class OwlVit(Pretrained):
 
         shrinking = size_wh[0] < image.shape[1]
         resized = cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
-        normalised = (resized / 255 - np.array(OPENAI_CLIP_MEAN)) / np.array(OPENAI_CLIP_STD)
-        pixels = torch.from_numpy(normalised).permute(2, 0, 1)[None].to(self._model.device, torch.float32)
+        mean, spread = (255 * torch.tensor(one)[:, None, None] for one in (OPENAI_CLIP_MEAN, OPENAI_CLIP_STD))
+        pixels = ((torch.from_numpy(resized).permute(2, 0, 1) - mean) / spread)[None].to(self._model.device)
         vision = self._model.owlvit.vision_model
         positions = vision.embeddings.position_embedding.weight
         patches = vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2) + positions[1:][cells]

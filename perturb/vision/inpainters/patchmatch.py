@@ -17,7 +17,7 @@ _SEED = 0
 
 
 class PatchMatch(Inpainter):
-    seconds_a_hole = 1.0
+    seconds_a_hole = 0.2
     needs_texture = True
 
     @classmethod

@@ -12,7 +12,7 @@ from perturb.core.errors import InputError
 from perturb.core.registry import INPAINTERS
 from perturb.core.settings import Compute, InpainterSettings
 from perturb.imaging.arrays import Mask, Rgb
-from perturb.imaging.texture import textured
+from perturb.imaging.texture import textured, useful_side
 from perturb.vision.weights import made_once
 
 Window = tuple[slice, slice]
@@ -88,12 +88,13 @@ def remove(
     hole = (distance <= radius) & ~protect
     avoid = (_distance_to(avoid) <= _AVOID_MARGIN * unit) & ~hole
 
-    result = image.copy()
+    result, retextured = image.copy(), getattr(inpainter, "needs_texture", False)
     for part in _far_apart_parts(hole, _JOINING_GAP * unit):
         window = _window(part, ~hole & ~avoid, settings.context, _MIN_CONTEXT * unit)
-        fill = _fill_shrunk(image[window], hole[window], avoid[window], inpainter, settings.max_side)
+        side = min(settings.max_side, useful_side(hole[window].shape)) if retextured else settings.max_side
+        fill = _fill_shrunk(image[window], hole[window], avoid[window], inpainter, side)
         inside = part[window]
-        if getattr(inpainter, "needs_texture", False):
+        if retextured:
             fill = textured(
                 np.where(hole[window][..., None], fill, image[window]), hole[window], avoid[window]
             )

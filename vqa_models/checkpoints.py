@@ -37,6 +37,9 @@ TASKS = Registry(
         "edgeconnect": "vqa_models.edgeconnect.task:Inpainting",
         "vqs": "vqa_models.vqs.task:Masking",
         "dialog": "vqa_models.dialog.task:Answerer",
+        "dialog-late-fusion": "vqa_models.dialog.baselines.late_fusion:LateFusion",
+        "dialog-hierarchical": "vqa_models.dialog.baselines.hierarchical:Hierarchical",
+        "dialog-memory": "vqa_models.dialog.baselines.memory:MemoryNetwork",
         "dialog-question": "vqa_models.dialog.task:Questioner",
     },
 )

@@ -5,8 +5,9 @@ import torch
 
 from perturb.core.errors import InputError
 from perturb.sources.visdial import Dialog, Round, read_dialogs
+from vqa_models.dialog.candidates import visdial_json
 from vqa_models.dialog.embedders import DEFAULT_ENCODER, Glove, SentenceEncoder
-from vqa_models.dialog.follow_ups import visdial_q_json, with_follow_ups
+from vqa_models.dialog.follow_ups import with_follow_ups
 
 CPU = torch.device("cpu")
 
@@ -42,7 +43,7 @@ def test_candidates_are_the_right_the_plausible_the_popular_and_random_ones(tmp_
     reseeded = [with_follow_ups(dialogs(), NumberLine(), seed, CPU)[0].rounds[1] for seed in range(1, 5)]
     assert set.intersection(*(set(one.question_options) for one in reseeded)) == expected
 
-    (tmp_path / "q.json").write_bytes(visdial_q_json(built))
+    (tmp_path / "q.json").write_bytes(visdial_json(built))
     assert read_dialogs(str(tmp_path / "q.json")) == built
     first, second = (question for _, question in built[7].questions())
     assert (first.text, first.answer, first.history) == ("7 opens yes", "7.1 follows", ())

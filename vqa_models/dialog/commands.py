@@ -21,6 +21,7 @@ from perturb.sources.visdial import FOLLOW_UP, Dialog, read_dialogs
 from perturb.store.folder import Folder
 from vqa_models import checkpoints
 from vqa_models.dialog import benchmark
+from vqa_models.dialog.candidates import visdial_json
 
 if TYPE_CHECKING:
     from vqa_models.dialog.task import Answerer
@@ -98,7 +99,7 @@ def build_visdial_q(
     dialogs = read_dialogs(questions)
     with meter("Candidates", len(follow_ups.followed_rounds(dialogs)), "rounds", quiet=True) as advance:
         dialogs = follow_ups.with_follow_ups(dialogs, embedder, seed, where, advance)
-    _write(target, follow_ups.visdial_q_json(dialogs))
+    _write(target, visdial_json(dialogs))
     return dialogs
 
 
@@ -151,7 +152,13 @@ def _check_fit(spec: str, questions: str, follow_ups: bool) -> bool:
         raise InputError(
             f"{questions} is VisDial-Q, and {spec} ranks answers. Give a dialog-question checkpoint."
         )
-    return card is None or card.config["vision"]["layout"] != "blind"
+    return reads_photos(spec)
+
+
+def reads_photos(spec: str) -> bool:
+    if checkpoints.is_checkpoint(spec):
+        return bool(checkpoints.read_card(Path(spec)).config["vision"]["layout"] != "blind")
+    return not spec.startswith("popular:")
 
 
 def _dialog_model(folder: str, flag: str, wanted: str, device: str) -> "Answerer":

@@ -27,6 +27,8 @@ class DialogConfig(TaskConfig):
     dropout: float = Field(default=0.0, ge=0, lt=1)
     standardise_image: bool = False
     word_match: bool = False
+    word_vectors: str | None = None
+    wrong_options: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="before")
     @classmethod
@@ -34,6 +36,12 @@ class DialogConfig(TaskConfig):
         if isinstance(values, dict) and "I" not in str(values.get("inputs", "I")):
             return {**values, "vision": {**dict(values.get("vision", {})), "layout": "blind"}}
         return values
+
+
+class HistoryConfig(DialogConfig):
+    """For the encoders that are about nothing else."""
+
+    inputs: Literal["QH", "QIH"] = "QIH"
 
 
 SMALL = {

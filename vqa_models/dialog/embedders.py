@@ -1,5 +1,6 @@
-"""Vectors for questions and answers, by which VisDial-Q finds similar rounds."""
+"""Vectors for questions and answers, by which similar rounds are found."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -17,6 +18,7 @@ from vqa_models.training.words import tokens
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _LEADING_WORDS = 3
 _SENTENCES_AT_ONCE = 128
+_WORD_WIDTH = 50  # That of the smallest GloVe.
 
 
 class Embedder(Protocol):
@@ -24,15 +26,8 @@ class Embedder(Protocol):
         """A row for each question, and a row for each answer."""
 
 
-class Glove:
+class ByWords(ABC):
     """A question is its first three words and the mean of the rest. An answer is the mean of its words."""
-
-    def __init__(self, path: str) -> None:
-        found = files.documents(path)
-        if len(found) != 1:
-            example = f", such as {path}/{found[-1].member}" if found else ""
-            raise InputError(f"{path} holds {len(found)} files. Give one file of vectors{example}.")
-        self._ref, self._name = found[0], files.describe(found[0])
 
     def embed(self, questions: Sequence[str], answers: Sequence[str]) -> tuple[Tensor, Tensor]:
         vectors = self.read({word for text in (*questions, *answers) for word in tokens(text)})
@@ -50,6 +45,33 @@ class Glove:
             torch.from_numpy(np.stack([of_question(tokens(text)) for text in questions])),
             torch.from_numpy(np.stack([mean(tokens(text)) for text in answers])),
         )
+
+    @abstractmethod
+    def read(self, wanted: set[str]) -> dict[str, np.ndarray]:
+        """The vectors of the words that it knows."""
+
+
+class EncodedWords(ByWords):
+    """Stands in for GloVe. Encoding each word once costs a small part of encoding every sentence."""
+
+    def __init__(self, encoder: Embedder, width: int = _WORD_WIDTH) -> None:
+        self._encoder, self._width = encoder, width
+
+    def read(self, wanted: set[str]) -> dict[str, np.ndarray]:
+        words = sorted(wanted) or [""]
+        vectors = self._encoder.embed(words, [])[0]
+        centred = vectors - vectors.mean(0)
+        axes = torch.linalg.svd(centred, full_matrices=False).Vh[: self._width]
+        return dict(zip(words, (centred @ axes.T).numpy(), strict=True))
+
+
+class Glove(ByWords):
+    def __init__(self, path: str) -> None:
+        found = files.documents(path)
+        if len(found) != 1:
+            example = f", such as {path}/{found[-1].member}" if found else ""
+            raise InputError(f"{path} holds {len(found)} files. Give one file of vectors{example}.")
+        self._ref, self._name = found[0], files.describe(found[0])
 
     def read(self, wanted: set[str]) -> dict[str, np.ndarray]:
         vectors: dict[str, np.ndarray] = {}

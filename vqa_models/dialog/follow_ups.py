@@ -1,6 +1,5 @@
 """VisDial-Q: for each question and answer, 100 candidates for the question that came next."""
 
-import json
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -11,10 +10,8 @@ from torch import Tensor
 
 from perturb.core.errors import InputError
 from perturb.sources.visdial import Dialog
+from vqa_models.dialog.candidates import CANDIDATES, DISTANCES_AT_ONCE, PLAUSIBLE, by_popularity, candidates
 from vqa_models.dialog.embedders import Embedder
-
-CANDIDATES, PLAUSIBLE, POPULAR = 100, 50, 30
-_DISTANCES_AT_ONCE = 1 << 26
 
 Place = tuple[int, int]
 """A dialog's index and a round's."""
@@ -46,41 +43,16 @@ def with_follow_ups(
             f"The dialogs have {len(counts)} different questions and {len(places)} follow-ups. "
             f"VisDial-Q needs {CANDIDATES} different questions: give more dialogs."
         )
-    by_popularity = sorted(counts, key=lambda question: (-counts[question], question))
+    popular = by_popularity(counts)
     following = [dialogs[number].rounds[at + 1].question for number, at in places]
     rounds = [list(dialog.rounds) for dialog in dialogs]
     similar = _most_similar(dialogs, places, embedder, device)
     for (number, at), right, near in zip(places, following, similar, strict=True):
         chance = random.Random(f"{seed} {dialogs[number].image_id} {at}")
-        chosen = dict.fromkeys([right, *(following[other] for other in near), *by_popularity[:POPULAR]])
-        while len(chosen) < CANDIDATES:
-            chosen[chance.choice(by_popularity)] = None
-        candidates = tuple(chance.sample(list(chosen), CANDIDATES))
-        rounds[number][at + 1] = replace(rounds[number][at + 1], question_options=candidates)
+        offered = candidates(right, (following[other] for other in near), popular, chance)
+        rounds[number][at + 1] = replace(rounds[number][at + 1], question_options=offered)
         advance(1)
     return [replace(dialog, rounds=tuple(own)) for dialog, own in zip(dialogs, rounds, strict=True)]
-
-
-def visdial_q_json(dialogs: Sequence[Dialog]) -> bytes:
-    """VisDial's layout, with `question_options` and `question_gt_index` in place of the answers' options."""
-    questions: dict[str, int] = {}
-    answers: dict[str, int] = {}
-    records = []
-    for dialog in dialogs:
-        rounds = []
-        for one in dialog.rounds:
-            cells: dict[str, object] = {"question": questions.setdefault(one.question, len(questions))}
-            if one.answer is not None:
-                cells["answer"] = answers.setdefault(one.answer, len(answers))
-            if one.question_options:
-                cells["question_options"] = [
-                    questions.setdefault(q, len(questions)) for q in one.question_options
-                ]
-                cells["question_gt_index"] = one.question_options.index(one.question)
-            rounds.append(cells)
-        records.append({"image_id": dialog.stated_id, "caption": dialog.caption, "dialog": rounds})
-    data = {"questions": list(questions), "answers": list(answers), "dialogs": records}
-    return json.dumps({"version": "VisDial-Q", "data": data}, separators=(",", ":")).encode()
 
 
 def _most_similar(
@@ -98,7 +70,7 @@ def _most_similar(
         for vectors, rows in zip(embedder.embed(questions, answers), (of_question, of_answer), strict=True)
     ]
     owners = torch.tensor([number for number, _ in places], device=device)
-    for part in torch.arange(len(places), device=device).split(max(1, _DISTANCES_AT_ONCE // len(places))):
+    for part in torch.arange(len(places), device=device).split(max(1, DISTANCES_AT_ONCE // len(places))):
         # A row's own length adds the same to all its distances, and is left out.
         first, second = (
             (squares - 2 * vectors[rows[part]] @ vectors.T)[:, rows] for vectors, squares, rows in halves

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from perturb.core.records import Turn
 from vqa_models.dialog.config import DialogConfig
-from vqa_models.dialog.network import NO_OPTION
+from vqa_models.dialog.reading import NO_OPTION
 from vqa_models.training.words import PAD, UNKNOWN, tokens
 
 STOP, EMPTY = "<stop>", "<empty>"

@@ -15,7 +15,9 @@ from perturb.evaluation.protocol import Reply, Request
 from perturb.metrics.ranking import ranks_of
 from perturb.sources.visdial import FOLLOW_UP
 from vqa_models.dialog.config import SMALL, DialogConfig
+from vqa_models.dialog.embedders import EncodedWords, SentenceEncoder
 from vqa_models.dialog.network import FusionNetwork
+from vqa_models.dialog.reading import DialogNetwork
 from vqa_models.dialog.sentences import EMPTY, STOP, DialogTexts, Sentences
 from vqa_models.training.features import Features, Sight
 from vqa_models.training.task import Batch, Example, Task, Vocabulary
@@ -31,7 +33,8 @@ _PAIRS_AT_ONCE = 8192
 class Answerer(Task):
     """Ranks a round's options. A question without any gets the commonest training answers."""
 
-    Config = DialogConfig
+    Config: ClassVar[type[DialogConfig]] = DialogConfig
+    Network: ClassVar[type[DialogNetwork]] = FusionNetwork
     presets: ClassVar[Mapping[str, Mapping[str, object]]] = {"paper": {}, "small": SMALL}
     watch = "mrr"
     asks: ClassVar[bool] = False
@@ -41,7 +44,7 @@ class Answerer(Task):
         self._sentences = Sentences(vocabulary["words"], config)
         self._answers = list(vocabulary["candidates"])
         self._has_understood = False
-        self.network = FusionNetwork(config, len(vocabulary["words"]), features.width)
+        self.network = self.Network(config, len(vocabulary["words"]), features.width)
 
     @classmethod
     def examples_of(cls, config: Any, photos: Sequence[Photo]) -> Sequence[Example]:
@@ -72,6 +75,12 @@ class Answerer(Task):
         }
 
     def initialise(self, examples: Sequence[Example]) -> None:
+        if model := self.config.word_vectors:
+            words = self.vocabulary["words"]
+            known = EncodedWords(SentenceEncoder(model, torch.device("cpu")), self.config.embedding).read(
+                set(words)
+            )
+            self.network.start_words(torch.stack([torch.from_numpy(known[word]) for word in words]))
         if self.config.standardise_image and "I" in self.config.inputs:
             pictures = list(dict.fromkeys(example.photo.image for example in examples))
             spread = pictures[:: len(pictures) // _PICTURES_FOR_STATISTICS + 1]
@@ -79,10 +88,13 @@ class Answerer(Task):
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         """The right option comes first. Each is scored on its own, so its place tells nothing."""
-        rounds = [
-            DialogTexts(one.text, one.caption, one.history, [one.answer, *self._wrong_options(one)])
-            for one in (example.question for example in examples)
-        ]
+        # Seeded by the batch, so that a round meets other options in each epoch, and a resumed run the same.
+        chance, rounds = random.Random(examples[0].question.id + examples[-1].question.id), []
+        most = self.config.wrong_options if self.training else None
+        for one in (example.question for example in examples):
+            wrong = self._wrong_options(one)
+            wrong = chance.sample(wrong, most) if most and most < len(wrong) else wrong
+            rounds.append(DialogTexts(one.text, one.caption, one.history, [one.answer, *wrong]))
         image = pooled([self.features.of_file(example.photo.image) for example in examples])
         return {**self._sentences.batch(rounds), "image": image}
 

@@ -1,7 +1,8 @@
 """The photos to learn from: official files through the readers, and the rows of generated datasets."""
 
 import json
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from perturb.core.errors import InputError
@@ -26,6 +27,17 @@ def dataset_photos(location: str, splits: Sequence[str] = ()) -> list[Photo]:
         photo = photos.get(key) or Photo(key[0], image)
         photos[key] = replace(photo, questions=(*photo.questions, question))
     return list(photos.values())
+
+
+def held_in_memory(photos: Iterable[Photo]) -> list[Photo]:
+    """Each text is held once, where the readers give copies. Dialogs share most of their options."""
+
+    def shared(one: Question) -> Question:
+        return replace(
+            one, options=tuple(map(sys.intern, one.options)), answers=tuple(map(sys.intern, one.answers))
+        )
+
+    return [replace(photo, questions=tuple(map(shared, photo.questions))) for photo in photos]
 
 
 def hold_out(photos: Sequence[Photo], share: float) -> tuple[list[Photo], list[Photo]]:

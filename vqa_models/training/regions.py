@@ -16,8 +16,6 @@ from vqa_models.training.settings import VisionSettings
 GEOMETRY = 8
 """The width of `box_geometry`."""
 
-_LONG_SIDE = 640
-
 
 class RegionFinder:
     def __init__(self, settings: VisionSettings, compute: Compute) -> None:
@@ -34,7 +32,9 @@ class RegionFinder:
 
     def find(self, image: Rgb) -> Tensor:
         """The whole picture, then the detector's best boxes."""
-        found = distinct_objects(self._detector.detect(image, self.names, _LONG_SIDE), min_score=0.0)
+        found = distinct_objects(
+            self._detector.detect(image, self.names, self._settings.detector_size), min_score=0.0
+        )
         height, width = image.shape[:2]
         boxes = [(0, 0, width, height), *(one.box_xyxy for one in found)][: self._settings.max_regions]
         return torch.tensor(boxes, dtype=torch.float32) / torch.tensor([width, height] * 2)

@@ -29,6 +29,10 @@ from vqa_models.training.task import Task
 _FILES = (WEIGHTS_FILE, STATE_FILE, CURVES_FILE, checkpoints.VOCABULARY_FILE, checkpoints.CONFIG_FILE)
 
 
+class OtherTrainingError(InputError):
+    """The folder holds a checkpoint of other settings or examples."""
+
+
 @dataclass(frozen=True, slots=True)
 class Training:
     """`measures` are those of the kept epoch, on the validation examples where there are any."""
@@ -104,7 +108,7 @@ def train(
         validation_examples=len(held_out),
     )
     if not overwrite and checkpoints.is_checkpoint(out):
-        _check_same_run(out, checkpoints.read_card(out), card)
+        _check_same_run(out, checkpoints.read_card(out), card, kind.Config())
         if (out / WEIGHTS_FILE).exists():
             say(f"{out} is already trained.")
             return _result(out, card, kind.watch)
@@ -150,13 +154,15 @@ def _check_folder(out: Path) -> None:
         raise InputError(f"{out} exists and is not a checkpoint. Give --out a new or empty folder.")
 
 
-def _check_same_run(out: Path, earlier: Card, card: Card) -> None:
-    before, now = ({"model": one.model, **flattened(one.config)} for one in (earlier, card))
+def _check_same_run(out: Path, earlier: Card, card: Card, defaults: TaskConfig) -> None:
+    """A setting that is newer than the checkpoint had its default."""
+    usual = flattened(defaults.model_dump(mode="json"))
+    before, now = ({"model": one.model, **usual, **flattened(one.config)} for one in (earlier, card))
     changes = [f"{key} was {before.get(key)}" for key in now if before.get(key) != now[key]][:3]
     changes += ["the examples were others"] * (earlier.data != card.data)
     changes += ["the backbone or detector was another"] * (earlier.revisions != card.revisions)
     if changes:
-        raise InputError(
+        raise OtherTrainingError(
             f"{out} holds another run: {'; '.join(changes)}. "
             "Give another --out, or replace it with --overwrite."
         )

@@ -28,6 +28,7 @@ class VisionSettings(Section):
     stage: int = -1
     layout: Literal["grid", "pooled", "regions", "blind"] = "grid"
     detector: str = "google/owlvit-base-patch32"
+    detector_size: int = Field(default=640, ge=64)
     classes: tuple[str, ...] = ()
     max_regions: int = Field(default=36, ge=1)
     files: str | None = None

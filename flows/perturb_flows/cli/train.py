@@ -69,6 +69,9 @@ def train(
 def _read(files: dict[str, str | None], limit: int | None, pictures: bool) -> "list[Photo]":
     from perturb.core.settings import Inputs
     from perturb.sources.photos import read_photos
+    from vqa_models.training.data import held_in_memory
 
     given = {role: path for role, path in files.items() if path}
-    return list(read_photos(Inputs.model_validate(given), limit, pictures=pictures).photos) if given else []
+    return held_in_memory(
+        read_photos(Inputs.model_validate(given), limit, pictures=pictures).photos if given else ()
+    )

@@ -1,0 +1,52 @@
+"""VisDial's way to make 100 candidates for an answer or a question, and the file that holds them."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from perturb.sources.visdial import Dialog
+
+CANDIDATES, PLAUSIBLE, POPULAR = 100, 50, 30
+DISTANCES_AT_ONCE = 1 << 22
+
+
+def by_popularity(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda text: (-counts[text], text))
+
+
+def candidates(
+    right: str, plausible: Iterable[str], popular: Sequence[str], chance: random.Random
+) -> tuple[str, ...]:
+    """Their union, filled up at random from all of `popular`, and shuffled."""
+    chosen = dict.fromkeys([right, *plausible, *popular[:POPULAR]])
+    while len(chosen) < min(CANDIDATES, len(popular)):
+        chosen[chance.choice(popular)] = None
+    return tuple(chance.sample(list(chosen), len(chosen)))
+
+
+def visdial_json(dialogs: Sequence[Dialog]) -> bytes:
+    """VisDial's layout. VisDial-Q has `question_options` and `question_gt_index` in place of the answers'."""
+    asks = any(one.question_options for dialog in dialogs for one in dialog.rounds)
+    questions: dict[str, int] = {}
+    answers: dict[str, int] = {}
+    records = []
+    for dialog in dialogs:
+        rounds = []
+        for one in dialog.rounds:
+            cells: dict[str, object] = {"question": questions.setdefault(one.question, len(questions))}
+            if one.answer is not None:
+                cells["answer"] = answers.setdefault(one.answer, len(answers))
+            if one.question_options:
+                cells["question_options"] = [
+                    questions.setdefault(q, len(questions)) for q in one.question_options
+                ]
+                cells["question_gt_index"] = one.question_options.index(one.question)
+            elif one.options and not asks:
+                cells["answer_options"] = [answers.setdefault(text, len(answers)) for text in one.options]
+                cells["gt_index"] = one.answer_index
+            rounds.append(cells)
+        records.append({"image_id": dialog.stated_id, "caption": dialog.caption, "dialog": rounds})
+    data = {"questions": list(questions), "answers": list(answers), "dialogs": records}
+    document = {"version": "VisDial-Q" if asks else "VisDial", "data": data}
+    return json.dumps(document, separators=(",", ":")).encode()

@@ -16,6 +16,15 @@ from vqa_models.grm.true_graphs import TrueGraphs
 from vqa_models.grm.variants import TrueGraphMachine, check_kind
 
 _SETTINGS = {"attention": True}
+ABLATION_COLUMNS = {
+    "accuracy": ("original", "accuracy"),
+    "AP right": ("original", "grounding_ap_right"),
+    "AP wrong": ("original", "grounding_ap_wrong"),
+    "AP all": ("original", "grounding_ap"),
+    "w/o BG": ("background_removal", "accuracy"),
+    "C>I": ("background_removal", "correct_to_incorrect"),
+    "I>C": ("background_removal", "incorrect_to_correct"),
+}
 
 
 def ablate(

@@ -1,12 +1,14 @@
 """An execution as a reply: the answer or an abstention, the program, and each step's boxes and scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from torch import Tensor
 
 from perturb.core.records import Box
 from perturb.evaluation.protocol import Reply, Request
+from perturb.imaging.boxes import share_inside
 from perturb.language.executor import run
 from perturb.replies.words import ABSTAINED
 from perturb.sources.programs import YIELDS_OBJECTS, Program, to_semantic
@@ -18,12 +20,26 @@ Scored = list[tuple[Box, float]]
 
 _MOST_BOXES = 8
 _FAINTEST = 0.005
+_A_PART = 0.8
 
 
 def neural_reply(request: Request, program: Program, results: Sequence[Result], boxes: Tensor) -> Reply:
     corners = boxes.tolist()
     scored = [list(zip(corners, result.attention.tolist(), strict=True)) for result in results]
     return _reply(request, program, scored, [value_at(program, results, at) for at in range(len(program))])
+
+
+def counted_reply(reply: Reply, attention: Tensor, boxes: Tensor) -> Reply:
+    """The reply to "Is there one?", made into how many. A box within a surer one is a part of that."""
+    found: list[Box] = []
+    for x0, y0, x1, y1 in boxes[attention.argsort(descending=True)[: int((attention > 0.5).sum())]].tolist():
+        box = x0, y0, x1, y1
+        if all(max(share_inside(box, one), share_inside(one, box)) < _A_PART for one in found):
+            found.append(box)
+    trace = dict(reply.trace or {})
+    *steps, last = trace["steps"]
+    counted = {**last, "operation": "count", "result": str(len(found))}
+    return replace(reply, text=str(len(found)), trace=trace | {"steps": [*steps, counted]})
 
 
 def symbolic_reply(request: Request, program: Program, graph: SceneGraph) -> Reply:

@@ -1,6 +1,7 @@
 """The machine over other graphs than its own: symbolic ones, true ones, and those that need no training."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,20 +12,24 @@ import torch
 from PIL.Image import Image
 
 from perturb.core.errors import InputError
+from perturb.core.hashing import digest
 from perturb.core.settings import Compute, DetectorSettings
 from perturb.evaluation.protocol import Model, Reply, Request
 from perturb.evaluation.settings import ModelSettings
 from perturb.imaging.arrays import Rgb
-from perturb.language.lexicon_files import load_vocabulary
+from perturb.language.lexicon_files import load_lexicon, load_vocabulary
+from perturb.language.programs.writing import matches_words
+from perturb.replies.words import ABSTAINED
 from perturb.sources.programs import Program, ProgramError, parse_program
 from perturb.vision.cache import load_detector
 from perturb.vision.devices import resolve_device, resolve_precision, use_threads
 from perturb.vision.weights import model_revision
 from vqa_models.checkpoints import CheckpointModel, load_task, read_card
 from vqa_models.grm.executor import Executor, run_one_hot
+from vqa_models.grm.from_words import Asked, ProgramsFromWords
 from vqa_models.grm.generator import ProgramGenerator
 from vqa_models.grm.open_graphs import OpenGraphs
-from vqa_models.grm.replies import neural_reply
+from vqa_models.grm.replies import counted_reply, neural_reply
 from vqa_models.grm.true_graphs import TrueGraphs
 
 if TYPE_CHECKING:
@@ -112,38 +117,46 @@ class TrueGraphMachine(_Variant):
 
 
 class OpenMachine(_Variant):
-    """Without a checkpoint it runs each row's own program."""
+    """A question's program is the checkpoint's if that matches its words, or else the row's own.
+
+    Where there is neither, the question's reading gives one.
+    """
 
     def __init__(self, checkpoint: str | None, settings: ModelSettings) -> None:
-        detector, lexicon = DetectorSettings(), load_vocabulary()
-        revision = model_revision(detector.model)
-        super().__init__(checkpoint, settings, graph="open", detector=revision, lexicon=lexicon.digest)
+        specs, lexicon, self._vocabulary = DetectorSettings().specs, load_lexicon(), load_vocabulary()
+        revisions = " ".join(map(model_revision, specs))
+        words = digest(lexicon.digest, self._vocabulary.digest)
+        super().__init__(checkpoint, settings, graph="open", detector=revisions, lexicon=words)
         threads = settings.threads or torch.get_num_threads()
         precision = resolve_precision(settings.precision, resolve_device(settings.device))
         compute = Compute(device=settings.device, precision=precision, threads=threads)
-        self._graphs, self._executor = OpenGraphs(load_detector(detector, compute), lexicon), Executor()
+        open_, closed = (load_detector(DetectorSettings(model=one), compute) for one in specs)
+        self._graphs, self._executor = OpenGraphs(open_, self._vocabulary, closed), Executor()
+        self._from_words = ProgramsFromWords(lexicon, self._vocabulary)
         self._shown: tuple[Image, Rgb] | None = None
 
     def _answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
-        if self._checkpoint:
-            return list(map(self._run, requests, self._generator.write([one.question for one in requests])))
-        return [self._run(request, _own_program(request)) for request in requests]
+        texts = [one.question for one in requests]
+        written = self._generator.write(texts) if self._checkpoint else [None] * len(texts)
+        return list(map(self._run, requests, map(self._asked, requests, written)))
 
-    def _run(self, request: Request, program: Program) -> Reply:
+    def _asked(self, request: Request, written: Program | None) -> Asked | None:
+        read = self._from_words(request.question)
+        if written is None:
+            with suppress(ProgramError):
+                return Asked(parse_program(request.program))
+        elif not (read and read.counts) and matches_words(written, request.question, self._vocabulary):
+            return Asked(written)
+        return read or (Asked(written) if written else None)
+
+    def _run(self, request: Request, asked: Asked | None) -> Reply:
         if request.image is None:
             raise InputError("grm:open knows only what it sees. Leave out --blind.")
+        if asked is None:
+            return Reply(ABSTAINED)
         if self._shown is None or self._shown[0] is not request.image:
             self._shown = request.image, np.array(request.image)
-        graphs, terms = self._graphs.of(self._shown[1], program)
-        return neural_reply(
-            request, program, self._executor(graphs, terms, [program], [0])[0], graphs.boxes[0]
-        )
-
-
-def _own_program(request: Request) -> Program:
-    try:
-        return parse_program(request.program)
-    except ProgramError:
-        raise InputError(
-            f"Row {request.id} has no program to run. Give grm:open@DIR, with a grm-programs checkpoint."
-        ) from None
+        graphs, terms = self._graphs.of(self._shown[1], asked.program)
+        results = self._executor(graphs, terms, [asked.program], [0])[0]
+        reply = neural_reply(request, asked.program, results, graphs.boxes[0])
+        return counted_reply(reply, results[-1].attention, graphs.boxes[0]) if asked.counts else reply

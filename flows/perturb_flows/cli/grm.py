@@ -6,16 +6,6 @@ from perturb_flows.cli.options import AsJson, BuiltDataset, Limit, Overwrite, ar
 
 SceneGraphs = Annotated[str | None, option("FILE", "The dataset's scene graphs, if they have moved.")]
 
-_COLUMNS = {
-    "accuracy": ("original", "accuracy"),
-    "AP right": ("original", "grounding_ap_right"),
-    "AP wrong": ("original", "grounding_ap_wrong"),
-    "AP all": ("original", "grounding_ap"),
-    "w/o BG": ("background_removal", "accuracy"),
-    "C>I": ("background_removal", "correct_to_incorrect"),
-    "I>C": ("background_removal", "incorrect_to_correct"),
-}
-
 
 def ablate(
     dataset: BuiltDataset,
@@ -28,6 +18,7 @@ def ablate(
 ) -> None:
     """Compare the Graph Reasoning Machine with its ablations, on a dataset built from GQA."""
     from perturb.metrics.tables import aligned
+    from vqa_models.grm.ablating import ABLATION_COLUMNS
     from vqa_models.grm.ablating import ablate as run
 
     scores = run(
@@ -41,10 +32,10 @@ def ablate(
     if as_json:
         print(as_json_text(scores))
         return
-    rows = [["", *_COLUMNS]]
+    rows = [["", *ABLATION_COLUMNS]]
     for title, own in scores.items():
         values = {(one.split, one.metric): f"{one.value:.1f}" for one in own if one.origin == "asked"}
-        rows.append([title, *(values.get(key, "-") for key in _COLUMNS.values())])
+        rows.append([title, *(values.get(key, "-") for key in ABLATION_COLUMNS.values())])
     print("\n".join(aligned(rows)))
     print("\nAP is grounding AP. The last three columns are of background_removal, with its flip rates.")
     print(f"Intervals and sizes: perturb score {dataset}")

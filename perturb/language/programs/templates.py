@@ -39,12 +39,12 @@ class _Reader:
                     for steps in self._phrase(subject, _THE):
                         # In "Is the cup by the plate on the left?", it may be the plate that is on the left.
                         if step.type == "color" or all(one.op is not Op.RELATE for one in steps):
-                            yield _then(steps, step)
+                            yield then(steps, step)
         # "Is the dog to the left or to the right of the car?"
         if found := re.fullmatch(rf"(?:is|are) {_THE}(.+) {_EITHER_SIDE} of (.+)", text):
             step = Step(Op.CHOOSE_REL, name=found[1], values=(LEFT_OF, RIGHT_OF), named_is_subject=True)
             yield from (
-                _then(steps, step) for steps in self._phrase(found[2], _THE) if self._is_noun(found[1])
+                then(steps, step) for steps in self._phrase(found[2], _THE) if self._is_noun(found[1])
             )
         for pattern, step in (
             (
@@ -54,17 +54,17 @@ class _Reader:
             (r"(?:what|which) (?:color (?:is|are)|is the color of) (.+)", Step(Op.QUERY, type="color")),
         ):
             if found := re.fullmatch(pattern, text):
-                yield from (_then(steps, step) for steps in self._phrase(found[1], _THE))
+                yield from (then(steps, step) for steps in self._phrase(found[1], _THE))
 
     def _existence(self, text: str) -> Iterator[Program]:
         """ "Is there a red cup on the table?", or "Are there both cups and plates?"."""
         exist = Step(Op.EXIST)
-        yield from (_then(steps, exist) for steps in self._phrase(text, _ANY))
+        yield from (then(steps, exist) for steps in self._phrase(text, _ANY))
         # Only bare names: in "red cups or plates", the plates may have to be red too.
         if found := re.fullmatch(rf"{_ANY}(.+) (or|and) {_ANY}(.+)", text):
             first, second = (Step(Op.SELECT, name=found[at]) for at in (1, 3))
             if self._is_noun(first.name) and self._is_noun(second.name):
-                yield (*_then((first,), exist), second, Step(Op.EXIST, (2,)), Step(Op(found[2]), (1, 3)))
+                yield (*then((first,), exist), second, Step(Op.EXIST, (2,)), Step(Op(found[2]), (1, 3)))
 
     def _asked_of_it(self, text: str) -> Iterator[Step]:
         """What follows "Is the dog": "brown", "on the left", "on the left or on the right", "on a sofa"."""
@@ -88,13 +88,13 @@ class _Reader:
                 continue
             name, filters = named
             if not rest:
-                yield _then((Step(Op.SELECT, name=name),), *filters)
+                yield then((Step(Op.SELECT, name=name),), *filters)
             elif side := re.fullmatch(_WHO_IS + _SIDE, rest):
                 placed = Step(Op.FILTER, type="hposition", values=(side["side"],))
-                yield _then((Step(Op.SELECT, name=name),), placed, *filters)
+                yield then((Step(Op.SELECT, name=name),), placed, *filters)
             for relation, other, is_subject in self._links(rest):
                 related = Step(Op.RELATE, name=name, values=(relation,), named_is_subject=is_subject)
-                yield from (_then(steps, related, *filters) for steps in self._phrase(other, _THE))
+                yield from (then(steps, related, *filters) for steps in self._phrase(other, _THE))
 
     def _links(self, text: str) -> Iterator[tuple[str, str, bool]]:
         """A relation, the phrase at its other end, and whether what came before is its subject."""
@@ -126,6 +126,6 @@ def _cuts(text: str) -> Iterator[tuple[str, str]]:
     return ((" ".join(words[:at]), " ".join(words[at:])) for at in range(1, len(words)))
 
 
-def _then(program: Program, *steps: Step) -> Program:
+def then(program: Program, *steps: Step) -> Program:
     """Each step works on the result of the one before."""
     return (*program, *(replace(step, inputs=(len(program) + at - 1,)) for at, step in enumerate(steps)))

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from perturb.evaluation.evaluating import evaluate
     from perturb.exports.exporting import export
     from perturb_flows.building import build
+    from perturb_flows.papers.reproducing import reproduce
     from perturb_flows.scheduling import schedule
     from perturb_flows.training import train
     from vqa_models.dialog.commands import build_visdial_q, rank, talk
 
-__all__ = ["build", "build_visdial_q", "evaluate", "export", "rank", "schedule", "talk", "train"]
+__all__ = ["build", "build_visdial_q", "evaluate", "export", "rank", "reproduce", "schedule", "talk", "train"]
 __getattr__, __dir__ = lazy_names(__name__, __file__)

@@ -38,20 +38,16 @@ def schedule(
 
     A run that falls due while another is going is cancelled.
     """
-    from prefect.types.entrypoint import EntrypointType
-
     from perturb_flows.scheduled import scheduled_run
 
     root, resolved = Folder(out), load_recipe(recipe, overrides)
     check_options(root, models or {}, model_settings or {}, baseline, minimum, maximum)
-    times = _times(cron, timezone)
+    _times(cron, timezone)
     if not (resolved.inputs.questions or resolved.inputs.images):
         raise InputError("There is nothing to read. Give the recipe `inputs`, or pass --set questions=FILE.")
     _check_models(models or {}, model_settings or {})
     if model_of(resolved.reader) and not resolved.reader.startswith("file:"):
         TextModel(resolved)  # It too should fail now if it is mistyped.
-    _check_server()
-    name = name or resolved.name
     parameters = {
         "recipe": recipe if recipe in shipped_recipes() else str(Path(recipe).expanduser().absolute()),
         "out": root.url,
@@ -66,12 +62,21 @@ def schedule(
         "retries": retries,
         "retry_delay": retry_delay,
     }
+    serve(scheduled_run, name or resolved.name, cron, timezone, parameters)
+
+
+def serve(flow: Any, name: str, cron: str, timezone: str, parameters: dict[str, Any]) -> None:
+    """Run a flow that has the parameter `out` at the times of `cron`, until interrupted."""
+    from prefect.types.entrypoint import EntrypointType
+
+    times = _times(cron, timezone)
+    _check_server()
     print(
-        f"Serving {scheduled_run.name}/{name} at '{cron}' ({timezone}), into {root}. Ctrl-C pauses it.\n"
-        f"For a run now: prefect deployment run '{scheduled_run.name}/{name}'",
+        f"Serving {flow.name}/{name} at '{cron}' ({timezone}), into {parameters['out']}. Ctrl-C pauses it.\n"
+        f"For a run now: prefect deployment run '{flow.name}/{name}'",
         file=sys.stderr,
     )
-    scheduled_run.serve(
+    flow.serve(
         name=name,
         schedule=times,
         parameters=parameters,

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 
 from perturb.core.errors import InputError
 from perturb.core.records import Expect, Origin
-from perturb.core.splits import GRE_SPLITS, Split, SplitInfo, in_split_order
+from perturb.core.splits import GRE_SPLITS, Split, SplitInfo, in_split_order, is_edit
 from perturb.metrics import headline, measures, ranking
 from perturb.metrics.graded import Graded, Status, rows_having
 from perturb.metrics.grading import grade
@@ -103,6 +103,23 @@ def compare(
             f"{name_a} and {name_b} have answered no row of {dataset.folder} in common. "
             "Evaluate both with the same --limit, --split and --origin."
         )
+    return scores
+
+
+def follows_by_split(dataset_dir: str | os.PathLike[str], name_a: str, name_b: str) -> list[Score]:
+    """A minus B in `follows`, for each split and origin. `compare` gives it only over all of them."""
+    dataset, scores = Dataset.open(dataset_dir), []
+    graded = [grade(dataset, name, frozenset()) for name in (name_a, name_b)]
+    for origin in Origin:
+        for split in filter(is_edit, dataset.splits):
+            first, second = (
+                measures.pair_accuracy(
+                    _one_split(rows, origin, split), _one_split(rows, origin, Split.ORIGINAL)
+                )
+                for rows in graded
+            )
+            gaps = measures.minus(first, second)
+            scores += rate(f"{name_a} - {name_b}", split, origin, FOLLOWS, gaps, signed=True)
     return scores
 
 

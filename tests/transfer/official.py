@@ -72,11 +72,16 @@ def _coco_and_vqa():
         photos = {f"{split}2014/{coco_name(n, split)}": photo(n) for n in numbers}
         yield f"coco/zips/{split}2014.zip", zipped(photos)
         yield from ((f"coco/{name}", content) for name, content in photos.items())
-    asked = [{"image_id": n, "question_id": n * 1000 + k} for n in reversed(PHOTOS) for k in range(2)]
-    questions = {"questions": [ids | {"question": "What is this?"} for ids in asked]}
-    answers = {"annotations": [ids | {"multiple_choice_answer": animal(ids["image_id"])} for ids in asked]}
-    yield "vqa/v2_Questions_Val_mscoco.zip", zipped({"v2_OpenEnded_mscoco_val2014_questions.json": questions})
-    yield "vqa/v2_Annotations_Val_mscoco.zip", zipped({"v2_mscoco_val2014_annotations.json": answers})
+        asked = [{"image_id": n, "question_id": n * 1000 + k} for n in reversed(numbers) for k in range(2)]
+        questions = {"questions": [ids | {"question": "What is this?"} for ids in asked]}
+        answers = {
+            "annotations": [ids | {"multiple_choice_answer": animal(ids["image_id"])} for ids in asked]
+        }
+        for kind, name, document in (
+            ("Questions", f"v2_OpenEnded_mscoco_{split}2014_questions.json", questions),
+            ("Annotations", f"v2_mscoco_{split}2014_annotations.json", answers),
+        ):
+            yield f"vqa/v2_{kind}_{split.title()}_mscoco.zip", zipped({name: document})
 
 
 def _gqa():
@@ -92,8 +97,11 @@ def _gqa():
         }
         thing = {"name": animal(n), "x": 20, "y": 20, "w": 80, "h": 80, "attributes": [], "relations": []}
         graphs[str(n)] = {"width": 200, "height": 160, "objects": {f"{n}0": thing}}
-    yield "gqa/questions1.2.zip", zipped({"val_balanced_questions.json": questions})
-    yield "gqa/sceneGraphs.zip", zipped({"val_sceneGraphs.json": graphs})
+    yield (
+        "gqa/questions1.2.zip",
+        zipped({f"{s}_balanced_questions.json": questions for s in ("val", "train")}),
+    )
+    yield "gqa/sceneGraphs.zip", zipped({f"{s}_sceneGraphs.json": graphs for s in ("val", "train")})
     yield "gqa/images.zip", zipped({f"images/{n}.jpg": photo(n) for n in PHOTOS})
 
 

@@ -33,15 +33,16 @@ def with_follow_ups(
     seed: int,
     device: torch.device,
     advance: Callable[[int], None] = lambda _: None,
+    least: int = CANDIDATES,
 ) -> list[Dialog]:
     """The union of the right question, those that followed the most similar rounds of other dialogs,
-    and the most popular, filled up at random and shuffled."""
+    and the most popular, filled up at random and shuffled. `least` different questions are needed."""
     counts = Counter(one.question for dialog in dialogs for one in dialog.rounds)
     places = followed_rounds(dialogs)
-    if len(counts) < CANDIDATES or not places:
+    if len(counts) < least or not places:
         raise InputError(
             f"The dialogs have {len(counts)} different questions and {len(places)} follow-ups. "
-            f"VisDial-Q needs {CANDIDATES} different questions: give more dialogs."
+            f"VisDial-Q needs {least} different questions: give more dialogs."
         )
     popular = by_popularity(counts)
     following = [dialogs[number].rounds[at + 1].question for number, at in places]

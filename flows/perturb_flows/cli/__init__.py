@@ -22,6 +22,7 @@ from perturb_flows.cli import (
     models,
     objects,
     readings,
+    reproduce,
     results,
     run,
     schedule,
@@ -44,7 +45,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Get, check and share data": [fetch, verify, audit.audit, serve, export, publish, pull],
     "Set up": [schedule.schedule, models.models, readings.readings],
     "The papers' models": [
-        *(train.train, diagnose.diagnose, grm.ablate, grm.failures),
+        *(reproduce.reproduce, train.train, diagnose.diagnose, grm.ablate, grm.failures),
         *(dialog.dialog, dialog.rank, dialog.visdial_q),
     ],
 }

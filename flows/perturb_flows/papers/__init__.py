@@ -1,0 +1,1 @@
+"""`perturb reproduce`: each paper from its data to its tables."""

@@ -37,8 +37,9 @@ def check_unseen(lessons: Iterable[Photo], tests: Iterable[Photo], where: str, *
 
 
 def _same_pictures(lessons: Iterable[Photo], tests: Iterable[Photo]) -> Iterator[tuple[str, str]]:
-    (learned, known), (tested, shown) = _thumbnails(lessons), _thumbnails(tests)
-    for start in range(0, len(tested) if learned else 0, _COMPARED_AT_ONCE):
+    learned, known = _thumbnails(lessons)
+    tested, shown = _thumbnails(tests if learned else ())
+    for start in range(0, len(tested), _COMPARED_AT_ONCE):
         some = shown[start : start + _COMPARED_AT_ONCE]
         for row, column in (torch.cdist(some, known) < _USUAL_GAP * known.shape[1] ** 0.5).nonzero().tolist():
             if (some[row] - known[column]).abs().max() < _WIDEST_GAP:

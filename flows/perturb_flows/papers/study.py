@@ -49,17 +49,22 @@ class Study:
     @cached_property
     def lessons(self) -> list[Photo]:
         """The training photos."""
-        return held_in_memory(self._read(self.plan.train)) if self.plan.train.questions else []
+        given = self.plan.train
+        return held_in_memory(self._read(given, bool(given.images))) if given.questions else []
 
     def check_unseen(self, lessons: Sequence[Photo]) -> None:
         """It comes before all that is costly."""
         plan = self.plan
-        tests = {one: dataset_photos(one, [Split.ORIGINAL]) for one in plan.datasets}
-        for location, photos in tests.items():
-            check_unseen(lessons, photos, location, by_id=not plan.train.images)
+        for location in plan.datasets:
+            check_unseen(
+                lessons, dataset_photos(location, [Split.ORIGINAL]), location, by_id=not plan.train.images
+            )
         if plan.test.questions:
-            by_id = not (plan.train.images and plan.test.images)
-            check_unseen(lessons, self._read(plan.test), plan.test.questions, by_id=by_id)
+            photos, by_id = (
+                self._read(plan.test, self._tests_photos),
+                not (plan.train.images and self._tests_photos),
+            )
+            check_unseen(lessons, photos, plan.test.questions, by_id=by_id)
 
     def build(self, name: str, recipe: str, inputs: Inputs, overrides: Mapping[str, Any]) -> str:
         given = {"limit": self.plan.limit, **overrides, **self.plan.overrides}
@@ -67,7 +72,7 @@ class Study:
         return self.anew(f"build {name}", partial(build, resolved, self.out / name)).folder.url
 
     def build_test(self, recipe: str, overrides: Mapping[str, Any]) -> None:
-        if self.plan.test.questions and self.plan.test.images:
+        if self.plan.test.questions and self._tests_photos:
             self.tested = {"test": self.build("test", recipe, self.plan.test, overrides), **self.tested}
 
     def train(
@@ -112,6 +117,11 @@ class Study:
 
         return self.step(name, run)
 
-    def _read(self, inputs: Inputs) -> Sequence[Photo]:
+    @property
+    def _tests_photos(self) -> bool:
+        """Only dialogs can be ranked as text. A table's photos may lie beside it, without --images."""
+        return self.plan.paper != "dialog" or bool(self.plan.test.images)
+
+    def _read(self, inputs: Inputs, pictures: bool) -> Sequence[Photo]:
         asked = inputs.model_copy(update={"instances": None, "objects": (), "scenes": ()})
-        return read_photos(asked, self.plan.limit, pictures=bool(inputs.images)).photos
+        return read_photos(asked, self.plan.limit, pictures=pictures).photos

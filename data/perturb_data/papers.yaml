@@ -7,9 +7,9 @@ gre:
     - Places365's validation photos, about 2 GB
   takes: Expect about two days on one GPU with 16 cores, and 400 GB of disk. That is a guess, as no such run has been timed.
   differs:
-    - An edit is made only where its label is sure. The paper edits wherever an answer names an object, so many of its labels are false and its drops are larger.
+    - An edit is made only where its label is sure. The paper edits wherever an answer names an object, which gives many false labels.
     - The column `original` has every question. Each edited column has only those that allow its edit.
-    - Questions are open-ended, and holes are filled by PatchMatch. The paper does not state its scoring, and fills with EdgeConnect.
+    - Holes are filled by PatchMatch, where the paper uses EdgeConnect.
     - The paper has no figures for Bottom-Up, CNN-LSTM, blind models or augmentation.
   figures:
     Accuracy:
@@ -23,7 +23,7 @@ grm:
   differs:
     - Regions come from a frozen detector and backbone. The paper trains its detector on GQA, and pretrains LXMERT.
     - A removal is made only where the scene graph shows what it does to the answer.
-    - The paper has no machine without training.
+    - The paper has no machine without training. Probes favour it, because they ask about things that its own detectors recognise.
   figures:
     Grounding AP:
       Bottom-Up: {all: 36.24}
@@ -59,7 +59,7 @@ dialog:
     - The paper tests on VisDial v0.9. The official download is v1.0, whose test dialogs are others.
     - SF is the paper's network, with shared embeddings and two hidden layers. LF, HRE and MN are late fusion, the hierarchical encoder and the memory network, here with one LSTM layer in place of two.
     - A model's inputs follow its name. Q is the question, I the image, and H the caption and history.
-    - Similar rounds are found by GloVe's vectors only with --glove. Follow-up candidates come from the test dialogs alone, so few dialogs make them easier.
+    - Similar rounds are found by GloVe's vectors only with --glove. Follow-up candidates come from the test dialogs alone.
     - The paper edits no dialogs.
   figures:
     Ranking answers:

@@ -24,7 +24,6 @@ _ON_PHOTOS: Mapping[str, object] = {
     "training.epochs": 8,
     "vision.detector_size": 320,
 }
-_SLOWER = {"bottom-up": {"training.epochs": 10, "dropout": 0.2}}  # A sigmoid for each answer learns slowly.
 _BLIND: Mapping[str, object] = {"vision.layout": "blind"}
 
 
@@ -35,9 +34,8 @@ def run(study: Study) -> Iterator[Table]:
     usual = WORLD_REGIONS if study.synthetic else _ON_PHOTOS if plan.preset == "small" else {}
     trained = {}
     for model in MODELS:
-        own = {**usual, **_SLOWER.get(model, {})} if usual is _ON_PHOTOS else usual
-        trained[model] = study.train(model, model, lessons, own)
-        trained[f"{model}-blind"] = study.train(model, f"{model}-blind", lessons, own, **_BLIND)
+        trained[model] = study.train(model, model, lessons, usual)
+        trained[f"{model}-blind"] = study.train(model, f"{model}-blind", lessons, usual, **_BLIND)
     study.build_test("gre", {"probes": False, "originals": "all"})
     pairs = {title: (model, f"{model}-blind") for model, title in MODELS.items()}
     if plan.augment != 0:

@@ -3,6 +3,7 @@
 A shard's own file is a *piece*. A *pack* holds whole pieces of one split, one after another.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -22,6 +23,8 @@ PACKS = f"{WORK}/packs"
 PACK_BYTES = 256 << 20
 # Versions and copies share a file only while it is unchanged, so small ones are joined only now and then.
 MOST_SMALL_PACKS = 8
+# A writer keeps over 100 kB for each until it closes, and a pack of tiny pictures would have thousands.
+MOST_ROW_GROUPS = 100
 
 
 class Pack(BaseModel):
@@ -74,7 +77,8 @@ class Packs:
     def _joined(self, pieces: list[Part]) -> Pack:
         if len(pieces) == 1 and self._name(pieces[0]):
             return Pack(file=pieces[0], pieces=pieces)
-        with scratch_directory(self._folder) as scratch, Spool(Path(scratch), pieces[0].split) as spool:
+        split, group_rows = pieces[0].split, math.ceil(sum(piece.rows for piece in pieces) / MOST_ROW_GROUPS)
+        with scratch_directory(self._folder) as scratch, Spool(Path(scratch), split, group_rows) as spool:
             for source, own in groupby(pieces, self._source):
                 spool.add_batches(self._rows(source, list(own)))
             pack = Pack(file=spool.stage(self._folder), pieces=pieces)

@@ -142,11 +142,11 @@ def scratch_directory(folder: Folder) -> tempfile.TemporaryDirectory[str]:
 class Spool:
     """One growing Parquet file: the rows of a split, or the rejects for None."""
 
-    def __init__(self, scratch: Path, split: str | None) -> None:
+    def __init__(self, scratch: Path, split: str | None, least_group_rows: int = 0) -> None:
         self._split = split
         self._file = scratch / (split or "rejects")
         self._to_table: Callable[[Sequence[Any]], pa.Table] = rows_table if split else rejects_table
-        self._group_rows = ROW_GROUP_ROWS if split else REJECT_GROUP_ROWS
+        self._group_rows = max(ROW_GROUP_ROWS if split else REJECT_GROUP_ROWS, least_group_rows)
         self._waiting: list[Row | Reject] = []
         self._rows = 0
         self._copied = (ROW_SCHEMA if split else REJECT_SCHEMA).empty_table()

@@ -318,3 +318,12 @@ def test_workers_that_never_start_end_the_build(site, monkeypatch):
     monkeypatch.setattr(InlineRunner, "run", die)
     with pytest.raises(RunError, match="3 times at the same place"):
         site.build()
+
+
+def test_a_file_of_very_many_rows_has_larger_row_groups(site, monkeypatch):
+    monkeypatch.setattr("perturb.store.shards.ROW_GROUP_ROWS", 1)
+    monkeypatch.setattr(packs, "MOST_ROW_GROUPS", 2)
+    dataset = site.build()
+    (part,) = dataset.manifest.parts("original")
+    with open_part(dataset, part.path) as file:
+        assert file.group_rows == [2, 2]

@@ -4,6 +4,7 @@ It is a model's best guess, and passes over words that it cannot use. No label m
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from perturb.language.claims import Mention
@@ -16,6 +17,8 @@ from perturb.language.programs.templates import then
 from perturb.language.programs.vocabulary import Vocabulary
 from perturb.language.readers.rules import MAX_WORDS
 from perturb.sources.programs import SCENE, Op, Program, Step
+from vqa_models.grm.common_sense import common_sense
+from vqa_models.grm.rewording import in_plain_order, reworded
 
 _AXES = {"hposition": ("left", "right"), "vposition": ("bottom", "top")}
 _SIDES = {side: axis for axis, sides in _AXES.items() for side in sides}
@@ -24,6 +27,9 @@ _OF_THE_PHOTO = re.compile(r"\b(picture|photo|photograph|image|scene)\b")
 _TYPES = {"colour": "color", "made of": "material", "made from": "material", "doing": "activity"}
 _VERBS = {"wear": "wearing", "hold": "holding", "carry": "carrying", "have": "with"}
 _IDLE_VERBS = ("call", "look", "seem", "appear", "think", "show")
+_ADJECTIVES = {"wooden": "wood", "metallic": "metal", "grey": "gray", "silver": "gray", "big": "large"}
+# A guess at any other kind of attribute is too poor to pick a thing out by.
+_OF_THINGS, _OF_THE_SCENE = ("color", "material"), ("weather", "location", "place", "sport")
 _ANY = "_"
 _EXIST = Step(Op.EXIST)
 
@@ -37,6 +43,14 @@ class Asked:
     program: Program
     counts: bool = False
 
+    def loosened(self) -> Iterator[Program]:
+        """The program, then what is left without the things that only help to pick its subject out."""
+        yield self.program
+        is_chain = all(step.inputs == (at,) for at, step in enumerate(self.program[1:]))
+        for at, step in enumerate(self.program if is_chain else ()):
+            if step.op is Op.RELATE and step.name != _ANY:
+                yield then((Step(Op.SELECT, name=step.name),), *self.program[at + 1 :])
+
 
 class ProgramsFromWords:
     def __init__(self, lexicon: Lexicon, vocabulary: Vocabulary) -> None:
@@ -46,7 +60,7 @@ class ProgramsFromWords:
         text = plain_question(question)
         if not text or text.count(" ") >= MAX_WORDS:
             return None
-        sentence = read_sentence(self._tokenizer.tokens(text), self._lexicon)
+        sentence = in_plain_order(read_sentence(self._tokenizer.tokens(reworded(text)), self._lexicon))
         reading = _Reading(sentence, self._lexicon, self._vocabulary)
         if Role.HOW_MANY in sentence.roles:
             return Asked(reading.any_of(reading.things), counts=True) if reading.things else None
@@ -93,11 +107,19 @@ class _Reading:
         options = self._parts[at - 1], self._parts[at + 1]
         values = tuple(sorted(one.name if isinstance(one, Mention) else one.text for one in options))
         earlier = [one for one in self.things if one < at - 1]
+        later = [one for one in self.things if one > at + 1]
+        if earlier and later and all(map(self._links, options)):  # "Is it behind or in front of the tree?"
+            step = Step(Op.CHOOSE_REL, name=self._name(earlier[0]), values=values, named_is_subject=True)
+            return then(self._found(later[0]), step)
         if all(isinstance(one, Mention) for one in options):
+            scales = self._vocabulary.entries.comparatives
+            if scale := next((one.text for one in self._sentence.tokens if one.text in scales), None):
+                return (*(Step(Op.SELECT, name=one) for one in values), Step(Op.COMPARE, (0, 1), type=scale))
             if not (self._is_open or Role.THIS in self._roles or earlier):
                 return None
             return (Step(Op.SELECT, name=_ANY), Step(Op.CHOOSE, (0,), type="name", values=values))
-        if not (types := self._vocabulary.types_of(values[0]) or self._vocabulary.types_of(values[1])):
+        first, second = map(self._types_of, values)
+        if not (types := first & second or first or second):
             return None
         subject = self._found(earlier[0], until=at - 1) if earlier else (Step(Op.SELECT, name=SCENE),)
         return then(subject, Step(Op.CHOOSE, type=min(types), values=values))
@@ -107,6 +129,8 @@ class _Reading:
         known = self._vocabulary.entries.attribute_types
         texts = (part.text for part in self._parts if isinstance(part, Token))
         wanted = next((one for text in texts if (one := _TYPES.get(text, text)) in known), None)
+        if not wanted and (scale := re.match(r"how (\w+)", self._said)):  # "How tall is it?"
+            wanted = min(self._types_of(scale[1]), default=None)
         if not (wanted and self._is_open):
             return None
         subject = self._found(self.things[0]) if self.things else (Step(Op.SELECT, name=SCENE),)
@@ -114,10 +138,17 @@ class _Reading:
 
     def other(self) -> Program | None:
         if not self.things and self._sentence.having(Role.WHO, Role.WHERE):
-            name, type_ = ("person", "name") if Role.WHO in self._roles else (SCENE, "place")
-            return (Step(Op.SELECT, name=name), Step(Op.QUERY, (0,), type=type_))
+            if Role.WHO not in self._roles:
+                return (Step(Op.SELECT, name=SCENE), Step(Op.QUERY, (0,), type="place"))
+            stated = self._stated(0, len(self._parts), _OF_THINGS)
+            return then((Step(Op.SELECT, name="person"),), *stated, Step(Op.QUERY, type="name"))
+        if not self.things and not self._is_open:  # "Is it cloudy?"
+            stated = self._stated(0, len(self._parts), _OF_THE_SCENE)
+            return then((Step(Op.SELECT, name=SCENE),), replace(stated[0], op=Op.VERIFY)) if stated else None
         if not self.things or Role.WHY in self._roles:
             return None
+        if Role.WHERE in self._roles:
+            return (Step(Op.SELECT, name=SCENE), Step(Op.QUERY, (0,), type="place"))
         return then(self._meant(), Step(Op.QUERY, type="name")) if self._is_open else self._yes_or_no()
 
     def any_of(self, things: list[int]) -> Program:
@@ -130,11 +161,15 @@ class _Reading:
             one, other = (then(self._found(at, until=at + 1), _EXIST) for at in (first, rest[0]))
             moved = [replace(step, inputs=tuple(len(one) + at for at in step.inputs)) for step in other]
             return (*one, *moved, Step(Op(joiner), (len(one) - 1, len(one) + len(other) - 1)))
-        mention, following = self._mention(first), self._parts[first + 1 : rest[0] if rest else None]
-        stated = [step for part in following if isinstance(part, Token) for step in self._filters(part.text)]
+        end = self.things[-1] + 1
+        is_clause = self._roles[end : end + 1] == [Role.JOINER] or self._opens_clause(end - 1)
         # Of a thing that is taken to be there, a faint sighting is enough to judge by.
-        if mention.definite and stated and not rest:
-            return then(self._found(first, until=first + 1), replace(stated[0], op=Op.VERIFY))
+        if self._mention(first).definite and not is_clause:
+            stated = self._stated(end, len(self._parts), None)
+            stated = [step for step in stated if not (rest and step.type in _AXES)]
+            if stated:
+                surest = min(stated, key=lambda step: step.type != "color")
+                return then(self._found(first, until=end), replace(surest, op=Op.VERIFY))
         return self.any_of(self.things)
 
     def _meant(self) -> Program:
@@ -145,41 +180,58 @@ class _Reading:
         kind = self._name(first) if names_its_kind else "person" if Role.WHO in self._roles else _ANY
         # In "What is in the bowl that looks black?", the relation comes before the thing.
         leads = others and self._link(first + 1 if names_its_kind else 0, others[0])
-        if others and not leads and (link := self._link(last + 1, len(self._parts))):  # "What is he holding?"
+        link = "" if self._opens_clause(last) else self._link(last + 1, len(self._parts))
+        if others and not leads and link:  # "What is he holding?"
             kind = "clothing" if (kind, link) == (_ANY, "wearing") else kind
             until = next(at for at in range(last + 1, len(self._parts)) if self._links(self._parts[at]))
             return then(self._found(others[0], until=until), Step(Op.RELATE, name=kind, values=(link,)))
         if others and not names_its_kind and (link := self._link(0, first)):  # "Who wears the hat?"
             return then(self._found(first), Step(Op.RELATE, name=kind, values=(link,), named_is_subject=True))
-        if Role.WHERE in self._roles:
-            return then(self._found(first), Step(Op.RELATE, name=_ANY, values=("on",)))
         return self._found(first)
 
     def _found(self, at: int, until: int | None = None, *, sides: bool = True) -> Program:
         """The thing at this place, narrowed by its qualifiers, its owner and what follows it."""
         mention, until = self._mention(at), len(self._parts) if until is None else until
         following = next((one for one in self.things if at < one < until), None)
-        words = [one.text for one in self._parts[at + 1 : following or until] if isinstance(one, Token)]
         link = self._link(at + 1, following) if following else ""
-        described = [*mention.qualifiers, *(word for word in words if not word.endswith(" of"))]
         negated = Role.NOT in self._roles[at + 1 : following or until]
-        filters = [] if negated else [step for text in described for step in self._filters(text)]
+        filters = [step for text in mention.qualifiers for step in self._filters(text, _OF_THINGS)]
+        filters += self._stated(at + 1, following or until, _OF_THINGS)
         filters = [step for step in filters if sides or step.type not in _AXES]
         if following and link and not negated:
             step = Step(Op.RELATE, name=mention.name, values=(link,), named_is_subject=True)
             return then(self._found(following, until), step, *filters)
+        if following and self._opens_clause(following):  # "the hat that the man wears"
+            after = next((one for one in self.things if following < one < until), until)
+            if link := self._link(following + 1, after):
+                step = Step(Op.RELATE, name=mention.name, values=(link,))
+                return then(self._found(following, until=following + 1), step, *filters)
         if self._sentence.owners and at == self.things[0]:
             step = Step(Op.RELATE, name=mention.name, values=("of",), named_is_subject=True)
             return then((Step(Op.SELECT, name=self._sentence.owners[0].name),), step, *filters)
         return then((Step(Op.SELECT, name=mention.name),), *filters)
 
-    def _filters(self, text: str) -> list[Step]:
-        """Only a colour or a side: nothing else can be told without training."""
-        if "color" in self._vocabulary.types_of(text):
-            return [Step(Op.FILTER, type="color", values=(text,))]
+    def _opens_clause(self, at: int) -> bool:
+        before = [role for role in self._roles[:at] if role not in (Role.JOINER, Role.THIS)]
+        return before[-1:] == [Role.THING]
+
+    def _stated(self, start: int, end: int, types: tuple[str, ...] | None) -> list[Step]:
+        """What the words between two places say of a thing."""
+        words = [one.text for one in self._parts[start:end] if isinstance(one, Token)]
+        steps = [step for word in words if not word.endswith(" of") for step in self._filters(word, types)]
+        return [replace(step, negated=Role.NOT in self._roles[start:end]) for step in steps]
+
+    def _filters(self, text: str, types: tuple[str, ...] | None) -> list[Step]:
+        """A side, or an attribute of one of these types. None stands for all that can be guessed."""
+        for type_ in types or ("color", *common_sense().attributes):
+            if type_ in self._types_of(text):
+                return [Step(Op.FILTER, type=type_, values=(_ADJECTIVES.get(text, text),))]
         return [
             Step(Op.FILTER, type=_SIDES[word], values=(word,)) for word in text.split() if word in _SIDES
         ][:1]
+
+    def _types_of(self, word: str) -> frozenset[str]:
+        return self._vocabulary.types_of(_ADJECTIVES.get(word, word))
 
     def _link(self, start: int, end: int) -> str:
         """The relation that the words between two places state, if any."""

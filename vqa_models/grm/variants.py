@@ -20,14 +20,16 @@ from perturb.imaging.arrays import Rgb
 from perturb.language.lexicon_files import load_lexicon, load_vocabulary
 from perturb.language.programs.writing import matches_words
 from perturb.replies.words import ABSTAINED
-from perturb.sources.programs import Program, ProgramError, parse_program
+from perturb.sources.programs import Op, Program, ProgramError, parse_program
 from perturb.vision.cache import load_detector
 from perturb.vision.devices import resolve_device, resolve_precision, use_threads
 from perturb.vision.weights import model_revision
 from vqa_models.checkpoints import CheckpointModel, load_task, read_card
+from vqa_models.grm.common_sense import common_sense, plainly_named
 from vqa_models.grm.executor import Executor, run_one_hot
 from vqa_models.grm.from_words import Asked, ProgramsFromWords
 from vqa_models.grm.generator import ProgramGenerator
+from vqa_models.grm.looks import OwlLooks
 from vqa_models.grm.open_graphs import OpenGraphs
 from vqa_models.grm.replies import counted_reply, neural_reply
 from vqa_models.grm.true_graphs import TrueGraphs
@@ -125,14 +127,15 @@ class OpenMachine(_Variant):
     def __init__(self, checkpoint: str | None, settings: ModelSettings) -> None:
         specs, lexicon, self._vocabulary = DetectorSettings().specs, load_lexicon(), load_vocabulary()
         revisions = " ".join(map(model_revision, specs))
-        words = digest(lexicon.digest, self._vocabulary.digest)
+        words = digest(lexicon.digest, self._vocabulary.digest, common_sense().model_dump())
         super().__init__(checkpoint, settings, graph="open", detector=revisions, lexicon=words)
         threads = settings.threads or torch.get_num_threads()
         precision = resolve_precision(settings.precision, resolve_device(settings.device))
         compute = Compute(device=settings.device, precision=precision, threads=threads)
-        open_, closed = (load_detector(DetectorSettings(model=one), compute) for one in specs)
-        self._graphs, self._executor = OpenGraphs(open_, self._vocabulary, closed), Executor()
-        self._from_words = ProgramsFromWords(lexicon, self._vocabulary)
+        open_, closed = (DetectorSettings(model=one) for one in specs)
+        graphs = OpenGraphs(OwlLooks(open_, compute), self._vocabulary, load_detector(closed, compute))
+        self._graphs, self._executor = graphs, Executor()
+        self._from_words = ProgramsFromWords(lexicon, common_sense().added_to(self._vocabulary))
         self._shown: tuple[Image, Rgb] | None = None
 
     def _answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
@@ -156,7 +159,12 @@ class OpenMachine(_Variant):
             return Reply(ABSTAINED)
         if self._shown is None or self._shown[0] is not request.image:
             self._shown = request.image, np.array(request.image)
-        graphs, terms = self._graphs.of(self._shown[1], asked.program)
-        results = self._executor(graphs, terms, [asked.program], [0])[0]
-        reply = neural_reply(request, asked.program, results, graphs.boxes[0])
+        for program in asked.loosened():
+            graphs, terms = self._graphs.of(self._shown[1], program)
+            results = self._executor(graphs, terms, [program], [0])[0]
+            if (program[-1].op, program[-1].type) == (Op.QUERY, "name"):
+                results[-1] = plainly_named(results[-1], program, self._vocabulary)
+            reply = neural_reply(request, program, results, graphs.boxes[0])
+            if reply.text != ABSTAINED:
+                break
         return counted_reply(reply, results[-1].attention, graphs.boxes[0]) if asked.counts else reply

@@ -47,6 +47,11 @@ class OwlVit(Pretrained):
 
     @torch.inference_mode()
     def detect(self, image: Rgb, names: Sequence[str], long_side: int) -> list[Detection]:
+        features, boxes_xyxy = self._look(image, long_side)
+        return self._detections(image, boxes_xyxy, self._log_odds(features, names).sigmoid(), names)
+
+    def _look(self, image: Rgb, long_side: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each cell's features, and the box that it proposes."""
         height, width = image.shape[:2]
         patch = self._model.config.vision_config.patch_size
         grid = self._model.config.vision_config.image_size // patch
@@ -55,12 +60,15 @@ class OwlVit(Pretrained):
         cells = (torch.arange(rows)[:, None] * grid + torch.arange(columns)).flatten()
         cells = cells.to(self._model.device)
         features = self._features(image, (columns * patch, rows * patch), cells)
-        queries = torch.stack([self._query(name) for name in names])
-        scores = self._model.class_head(features, queries[None], None)[0][0].float().sigmoid().cpu()
         bias = self._model.compute_box_bias(grid, grid).to(cells.device)[cells]
         centred = (self._model.box_head(features)[0].float() + bias).sigmoid().cpu()
         to_pixels = torch.tensor([width / columns, height / rows] * 2) * grid
-        return self._detections(image, box_convert(centred, "cxcywh", "xyxy") * to_pixels, scores, names)
+        return features, box_convert(centred, "cxcywh", "xyxy") * to_pixels
+
+    def _log_odds(self, features: torch.Tensor, names: Sequence[str]) -> torch.Tensor:
+        queries = torch.stack([self._query(name) for name in names])
+        odds: torch.Tensor = self._model.class_head(features, queries[None], None)[0][0].float().cpu()
+        return odds
 
     def _features(self, image: Rgb, size_wh: tuple[int, int], cells: torch.Tensor) -> torch.Tensor:
         from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD

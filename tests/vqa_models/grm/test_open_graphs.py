@@ -1,9 +1,12 @@
+import cv2
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from perturb.core.settings import Compute, DetectorSettings
+from perturb.imaging.boxes import iou
 from perturb.language.lexicon_files import load_vocabulary
 from perturb.sources.programs import parse_program
 from perturb.vision.detection import Detection
@@ -11,6 +14,7 @@ from perturb.vision.detectors.owlvit import OwlVit
 from tests.graphs import program
 from vqa_models.grm.executor import Executor, value_at
 from vqa_models.grm.geometry import relation_scores
+from vqa_models.grm.looks import OwlLooks
 from vqa_models.grm.open_graphs import OpenGraphs
 
 FOUND = [
@@ -22,6 +26,7 @@ FOUND = [
     Detection("kitchen", (0, 0, 200, 200), 0.05),
     Detection("zorblax", (170, 0, 190, 20), 0.3),
 ]
+LOOKS = ("wood table", "wooden table", "cloudy sky", "sitting man", "small cup")
 
 
 class Listed:
@@ -33,6 +38,15 @@ class Listed:
     def detect(self, image, names, long_side):
         self.calls += 1
         return [one for one in self.found if one.name in names]
+
+    def fits(self, image, boxes_xyxy, phrases, long_side):
+        """A name fits the box that it was found at, and each of LOOKS fits everywhere."""
+
+        def score(box, phrase):
+            own = [one.score for one in self.found if one.name == phrase and iou(one.box_xyxy, box) > 0.5]
+            return max(own, default=0.5 if phrase in LOOKS else 0.01)
+
+        return torch.tensor([[score(box, one) for one in phrases] for box in boxes_xyxy.tolist()]).log()
 
 
 IMAGE = np.full((200, 200, 3), 255, np.uint8)
@@ -54,7 +68,11 @@ def answer(text, graphs):
         ("select: scene > query: room", "kitchen"),
         ("select: woman > exist: ?", "no"),
         ("select: zorblax > exist: ?", "yes"),
-        ("select: table > query: material", None),
+        ("select: table > query: material", "wood"),
+        ("select: table > choose material: glass|wood", "wood"),
+        ("select: table > verify material: metal", "no"),
+        ("select: scene > query: weather", "cloudy"),
+        ("select: man > query: race", None),
     ],
 )
 def test_answers_from_detections_pixels_and_geometry(text, wanted):
@@ -77,3 +95,15 @@ def test_relation_scores_are_probabilities_for_any_boxes(rows, relation):
     scores = relation_scores(relation, boxes)
     assert scores.shape == (len(rows), len(rows))
     assert ((scores >= 0) & (scores <= 1 + 1e-5)).all()
+
+
+@pytest.mark.integration
+def test_a_phrase_fits_the_box_that_it_describes_and_a_picture_is_looked_at_once(monkeypatch):
+    image = np.full((256, 256, 3), 255, np.uint8)
+    cv2.circle(image, (64, 128), 50, (220, 0, 0), -1)
+    cv2.circle(image, (192, 128), 50, (0, 0, 220), -1)
+    looks = OwlLooks(DetectorSettings(model="google/owlvit-base-patch32"), Compute(device="cpu"))
+    looks.detect(image, ["ball"], 256)
+    monkeypatch.delattr(OwlVit, "_features")
+    boxes = torch.tensor([[14.0, 78, 114, 178], [142, 78, 242, 178]])
+    assert looks.fits(image, boxes, ["red ball", "blue ball"], 256).argmax(1).tolist() == [0, 1]

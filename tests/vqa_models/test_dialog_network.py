@@ -52,3 +52,14 @@ def test_the_defaults_are_the_papers_sizes():
     layers = [one for one in (network.first, *network.rest.modules()) if isinstance(one, torch.nn.Linear)]
     assert [layer.in_features for layer in layers] == [ensemble, ensemble // 2, ensemble // 4]
     assert len(network.embeddings) == 1 and not DialogConfig().word_match
+
+
+def test_a_matching_start_is_the_same_network_begun_on_the_difference_of_question_and_option():
+    plain, matching = (
+        FusionNetwork(DialogConfig(**TINY, inputs="Q", matching_start=one), len(WORDS), 3).eval()
+        for one in (False, True)
+    )
+    assert repr(plain) == repr(matching)
+    rounds = [ROUND._replace(query=text, options=(text,)) for text in ("is it red", "a dog")]
+    batch = Sentences(WORDS, plain.config).batch(rounds)
+    assert matching(batch).diff(dim=0).abs() < 1e-5 < plain(batch).diff(dim=0).abs()

@@ -28,6 +28,7 @@ class DialogConfig(TaskConfig):
     standardise_image: bool = False
     word_match: bool = False
     word_vectors: str | None = None
+    matching_start: bool = False
     wrong_options: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="before")

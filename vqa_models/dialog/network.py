@@ -1,5 +1,7 @@
 """The network of Jain, Lazebnik and Schwing (2018): an MLP scores each option together with its context."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -9,6 +11,7 @@ from vqa_models.dialog.reading import NO_OPTION, DialogNetwork
 from vqa_models.training.task import Batch
 
 _PAST = ("past_question", "past_answer")
+_FAINT = 0.1
 
 
 class FusionNetwork(DialogNetwork):
@@ -27,6 +30,23 @@ class FusionNetwork(DialogNetwork):
         for name, weights in self.named_parameters():
             if weights.ndim == 2 and not name.startswith("embeddings"):
                 nn.init.kaiming_normal_(weights)
+        if config.matching_start:
+            self._start_matching()
+
+    @torch.no_grad()
+    def _start_matching(self) -> None:
+        """An MLP is slow to find that two inputs should be compared, above all among many others.
+
+        So the first layer starts on the difference of question and option, read alike, with the rest faint.
+        """
+        for reader in self.readers.children():
+            cast(nn.LSTM, reader).reset_parameters()
+        self.readers["option"].load_state_dict(self.readers["query"].state_dict())
+        weights, size = self.first.weight, self.config.hidden
+        weights[:, -size:] = -weights[:, :size]
+        weights[:, size:-size] *= _FAINT
+        if "H" in self.config.inputs:
+            cast(nn.BatchNorm1d, self.pair[1]).weight.fill_(_FAINT)
 
     def reader_sizes(self) -> dict[str, int]:
         context = ("caption", *_PAST) if "H" in self.config.inputs else ()

@@ -30,18 +30,35 @@ SMALL = {
 }
 
 
+class RestrainedConfig(ClassifierConfig):
+    """With a few thousand photos, a network tells them apart by their features and learns them by heart."""
+
+    embedding_dropout: float = Field(default=0.0, ge=0, lt=1)
+    feature_dropout: float = Field(default=0.0, ge=0, lt=1)
+    feature_scale: float = Field(default=1.0, gt=0)
+
+
+class Restrained(Classifier):
+    def picture(self, vectors: Tensor) -> Tensor:
+        """Questions x boxes x features. A dropped feature goes from all of a picture's boxes at once."""
+        scale = torch.full_like(vectors[:, :1], self.config.feature_scale)
+        kept: Tensor = self.standardise(vectors)
+        return kept * functional.dropout(scale, self.config.feature_dropout, self.training)
+
+
 class QuestionEncoder(nn.Module):
     """The recurrent state after a question's last word."""
 
     def __init__(
-        self, words: int, config: ClassifierConfig, cell: type[nn.LSTM | nn.GRU], layers: int = 1
+        self, words: int, config: RestrainedConfig, cell: type[nn.LSTM | nn.GRU], layers: int = 1
     ) -> None:
         super().__init__()
         self.embed = nn.Embedding(words, config.embedding, padding_idx=PAD)
+        self.drop = nn.Dropout(config.embedding_dropout)
         self.recur = cell(config.embedding, config.hidden, layers, batch_first=True)
 
     def forward(self, words: Tensor) -> Tensor:
-        states: Tensor = self.recur(self.embed(words))[0]
+        states: Tensor = self.recur(self.drop(self.embed(words)))[0]
         return states[torch.arange(len(words)), (words != PAD).sum(1) - 1]
 
 
@@ -49,13 +66,13 @@ def attend(logits: Tensor, batch: Batch) -> Tensor:
     return logits.squeeze(-1).masked_fill(~batch["present"], -torch.inf).softmax(1)
 
 
-class StackedAttentionConfig(ClassifierConfig):
+class StackedAttentionConfig(RestrainedConfig):
     vision: VisionSettings = VisionSettings(backbone="timm/vgg16.tv_in1k", size=448)
     attention: int = Field(default=512, ge=1)
     hops: int = Field(default=2, ge=1)
 
 
-class StackedAttention(Classifier):
+class StackedAttention(Restrained):
     """Yang et al. 2016: each hop attends over the grid, and adds what it finds to the query."""
 
     Config = StackedAttentionConfig
@@ -77,7 +94,7 @@ class StackedAttention(Classifier):
         )
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        cells = torch.tanh(self.project(self.standardise(batch["vectors"])))
+        cells = torch.tanh(self.project(self.picture(batch["vectors"])))
         query, weights = self.question(batch["words"]), None
         for keys, queries, relevance in zip(self.keys, self.queries, self.relevance, strict=True):
             weights = attend(relevance(torch.tanh(keys(cells) + queries(query)[:, None])), batch)
@@ -95,7 +112,7 @@ class GatedTanh(nn.Module):
         return torch.tanh(value) * torch.sigmoid(gate)
 
 
-class BottomUpConfig(ClassifierConfig):
+class BottomUpConfig(RestrainedConfig):
     vision: VisionSettings = VisionSettings(backbone="timm/resnet101.a1_in1k", size=448, layout="regions")
     training: TrainingSettings = TrainingSettings(batch_size=512)
     answers: int = Field(default=3129, ge=2)
@@ -105,7 +122,7 @@ class BottomUpConfig(ClassifierConfig):
     dropout: float = Field(default=0.2, ge=0, lt=1)
 
 
-class BottomUp(Classifier):
+class BottomUp(Restrained):
     """Anderson et al. 2018: one attention over detected regions, and a sigmoid for each answer."""
 
     Config = BottomUpConfig
@@ -123,7 +140,7 @@ class BottomUp(Classifier):
         self.classify = nn.Sequential(GatedTanh(hidden, hidden), nn.Dropout(config.dropout), last)
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        regions, question = self.standardise(batch["vectors"]), self.question(batch["words"])
+        regions, question = self.picture(batch["vectors"]), self.question(batch["words"])
         pairs = torch.cat([regions, question[:, None].expand(-1, regions.shape[1], -1)], dim=-1)
         weights = attend(self.relevance(pairs), batch)
         return self.classify(self.asked(question) * self.seen((weights[:, None] @ regions)[:, 0])), weights
@@ -132,14 +149,14 @@ class BottomUp(Classifier):
         return functional.binary_cross_entropy_with_logits(scores, credit, reduction="sum") / len(scores)
 
 
-class CnnLstmConfig(ClassifierConfig):
+class CnnLstmConfig(RestrainedConfig):
     vision: VisionSettings = VisionSettings(backbone="timm/vgg16.tv_in1k", layout="pooled")
     embedding: int = Field(default=300, ge=1)
     hidden: int = Field(default=512, ge=1)
     layers: int = Field(default=2, ge=1)
 
 
-class CnnLstm(Classifier):
+class CnnLstm(Restrained):
     """Antol et al. 2015: the product of one vector for the question and one for the picture."""
 
     Config = CnnLstmConfig
@@ -159,7 +176,8 @@ class CnnLstm(Classifier):
         )
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        picture = self.standardise(batch["vectors"].sum(1) / batch["present"].sum(1, keepdim=True))
+        mean = batch["vectors"].sum(1) / batch["present"].sum(1, keepdim=True)
+        picture = self.picture(mean[:, None])[:, 0]
         return self.classify(
             self.asked(self.question(batch["words"])).tanh() * self.seen(picture).tanh()
         ), None

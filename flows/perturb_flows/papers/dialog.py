@@ -41,6 +41,8 @@ _ON_REAL_DIALOGS: Mapping[str, object] = {
     "word_vectors": embedders.DEFAULT_ENCODER,
     "embedding": 64,
     "hidden": 96,
+    "fusion": 256,
+    "matching_start": True,
     "wrong_options": 24,
     "training.epochs": 2,
     "training.batch_size": 128,

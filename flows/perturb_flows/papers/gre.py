@@ -21,7 +21,13 @@ _ON_PHOTOS: Mapping[str, object] = {
     "embedding": 64,
     "hidden": 128,
     "dropout": 0.5,
-    "training.epochs": 8,
+    "answers": 300,
+    "min_word_count": 2,
+    "embedding_dropout": 0.3,
+    "feature_dropout": 0.5,
+    "feature_scale": 0.15,
+    "training.weight_decay": 0.1,
+    "training.epochs": 12,
     "vision.detector_size": 320,
 }
 _BLIND: Mapping[str, object] = {"vision.layout": "blind"}

@@ -21,6 +21,7 @@ from perturb.store.shards import STAGED, WORK, Spool, scratch_directory
 
 PACKS = f"{WORK}/packs"
 PACK_BYTES = 256 << 20
+PACK_ROWS = 40_000  # Only tiny pictures reach it. It bounds a row group, which is held whole.
 # Versions and copies share a file only while it is unchanged, so small ones are joined only now and then.
 MOST_SMALL_PACKS = 8
 # A writer keeps over 100 kB for each until it closes, and a pack of tiny pictures would have thousands.
@@ -67,7 +68,7 @@ class Packs:
             if (own := {piece.path for piece in pack.pieces}) <= loose:
                 kept.append(pack)
                 loose -= own
-        small = [pack for pack in kept if pack.file.size < PACK_BYTES / 4]
+        small = [pack for pack in kept if _share_of_pack(pack.file) < 1 / 4]
         if loose and len(small) >= MOST_SMALL_PACKS:
             kept = [pack for pack in kept if pack not in small]
             loose |= {piece.path for pack in small for piece in pack.pieces}
@@ -116,14 +117,18 @@ class Packs:
         return next((name for name in names if self._folder.size(name) == part.size), None)
 
 
+def _share_of_pack(part: Part) -> float:
+    return max(part.size / PACK_BYTES, part.rows / PACK_ROWS if part.split else 0)
+
+
 def _groups(pieces: list[Part]) -> Iterator[list[Part]]:
     group: list[Part] = []
-    size = 0
+    filled = 0.0
     for piece in pieces:
-        if group and size + piece.size > PACK_BYTES:
+        if group and filled + _share_of_pack(piece) > 1:
             yield group
-            group, size = [], 0
+            group, filled = [], 0
         group.append(piece)
-        size += piece.size
+        filled += _share_of_pack(piece)
     if group:
         yield group

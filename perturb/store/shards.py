@@ -166,6 +166,7 @@ class Spool:
             while len(self._copied) >= self._group_rows:
                 self.writer.write_table(self._copied[: self._group_rows].combine_chunks())
                 self._copied = self._copied[self._group_rows :]
+                pa.default_memory_pool().release_unused()  # Or what it keeps grows with the dataset.
 
     def add(self, record: Row | Reject) -> None:
         self._waiting.append(record)

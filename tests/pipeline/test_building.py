@@ -327,3 +327,8 @@ def test_a_file_of_very_many_rows_has_larger_row_groups(site, monkeypatch):
     (part,) = dataset.manifest.parts("original")
     with open_part(dataset, part.path) as file:
         assert file.group_rows == [2, 2]
+
+
+def test_a_file_of_tiny_pictures_is_bounded_by_its_rows(site, monkeypatch):
+    monkeypatch.setattr(packs, "PACK_ROWS", 2)
+    assert [part.rows for part in site.build().manifest.parts("original")] == [2, 2]

@@ -6,7 +6,7 @@ from perturb.core.meter import size_text
 from perturb.core.records import Origin
 from perturb.core.rejects import Reason
 from perturb.core.splits import in_split_order, is_edit
-from perturb.store.asked import asked_questions, meaning_of, questions_lost
+from perturb.store.asked import meaning_of, questions_lost_in_build
 from perturb.store.counts import NO_CLASS, Counts
 from perturb.store.dataset import Dataset
 
@@ -34,7 +34,7 @@ def rejects_table(rejects: Mapping[str, int] | Mapping[Reason, int]) -> str:
 
 
 def _lost_table(dataset: Dataset) -> str:
-    lost = questions_lost(asked_questions(dataset))
+    lost = questions_lost_in_build(dataset)
     return text_table(["why no edit", "questions", ""], ([r, n, meaning_of(r)] for r, n in lost))
 
 

@@ -8,15 +8,18 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from perturb.core.records import PROBE_PREFIX, Origin
 from perturb.core.rejects import Reason
 from perturb.core.splits import in_split_order, is_edit
-from perturb.store.dataset import TEXT_BATCH_ROWS, Dataset
+from perturb.store.dataset import TEXT_BATCH_ROWS, Dataset, reject_batches
 from perturb.store.lookup import QUESTION_KEY, same_question
 
 _COLUMNS = ("image_id", "source_id", "split", "origin", "question", "source_answer", "user_columns")
+_KEY = itemgetter(*QUESTION_KEY)
 _REASONS = {str(reason): reason for reason in Reason}
 _LACKING_INPUT = (Reason.NO_SCENES_GIVEN, Reason.NO_DONOR)
 # These say only that one edit does not suit the question, which is so for some edit of every question.
@@ -58,8 +61,25 @@ def asked_questions(dataset: Dataset) -> list[Asked]:
 
 def questions_lost(questions: Iterable[Asked]) -> list[tuple[str, int]]:
     """Each reason with the number of questions that it left without an edit, the largest first."""
-    lost = Counter(one.reason for one in questions if one.reason)
-    return sorted(lost.items(), key=lambda item: (-item[1], item[0]))
+    return _largest_first(Counter(one.reason for one in questions if one.reason))
+
+
+def questions_lost_in_build(dataset: Dataset) -> list[tuple[str, int]]:
+    """The same without holding the questions. It counts on a build writing a photo's rejects together."""
+    batches = dataset.batches(QUESTION_KEY, filter(is_edit, dataset.splits))
+    keys = (
+        key for batch in batches for key in set(zip(*(one.to_pylist() for one in batch.columns), strict=True))
+    )
+    edited, lost = np.sort(np.fromiter(map(hash, keys), np.int64)), Counter[str]()
+    for _, of_photo in groupby(_asked_rejects(reject_batches(dataset)), itemgetter("image_id")):
+        for key, own in groupby(sorted(of_photo, key=_KEY), _KEY):
+            if edited.searchsorted(hash(key)) == edited.searchsorted(hash(key), "right"):
+                lost[_main_reason(list(own))[0]] += 1
+    return _largest_first(lost)
+
+
+def _largest_first(counts: Counter[str]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
 def meaning_of(reason: str | None) -> str:
@@ -68,12 +88,16 @@ def meaning_of(reason: str | None) -> str:
 
 
 def _rejects_by_question(dataset: Dataset) -> Iterator[tuple[tuple[str, str], list[dict[str, Any]]]]:
-    rejects = dataset.rejects().filter(~pc.starts_with(pc.field("source_id"), PROBE_PREFIX))
+    rejects = dataset.rejects()
     batches = rejects.take(pc.sort_indices(same_question(rejects, rejects))).to_batches(TEXT_BATCH_ROWS)
-    records = (one for batch in batches for one in batch.to_pylist())
+    return ((key, list(own)) for key, own in groupby(_asked_rejects(batches), _KEY))
+
+
+def _asked_rejects(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
+    is_asked = ~pc.starts_with(pc.field("source_id"), PROBE_PREFIX)
+    records = (one for batch in batches for one in batch.filter(is_asked).to_pylist())
     # A photo without questions is refused under its own id.
-    records = (one for one in records if one["question"] or one["source_id"] != one["image_id"])
-    return ((key, list(own)) for key, own in groupby(records, itemgetter(*QUESTION_KEY)))
+    return (one for one in records if one["question"] or one["source_id"] != one["image_id"])
 
 
 def _asked(first: Mapping[str, Any]) -> Asked:

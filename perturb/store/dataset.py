@@ -51,14 +51,18 @@ class Dataset:
                 yield from self._read(part, schema)
 
     def rejects(self) -> pa.Table:
-        batches = (batch for part in self.manifest.parts(None) for batch in self._read(part, REJECT_SCHEMA))
-        return pa.Table.from_batches(batches, REJECT_SCHEMA)
+        return pa.Table.from_batches(reject_batches(self), REJECT_SCHEMA)
 
     def _read(self, part: Part, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         rows = IMAGE_BATCH_ROWS if set(schema.names) & set(IMAGE_COLUMNS) else TEXT_BATCH_ROWS
         with open_part(self, part.path) as file:
             for batch in file.batches(rows, schema.names):
                 yield _conformed(batch, schema)
+
+
+def reject_batches(dataset: Dataset) -> Iterator[pa.RecordBatch]:
+    for part in dataset.manifest.parts(None):
+        yield from dataset._read(part, REJECT_SCHEMA)
 
 
 @contextmanager

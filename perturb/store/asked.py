@@ -20,6 +20,7 @@ from perturb.store.lookup import QUESTION_KEY, same_question
 
 _COLUMNS = ("image_id", "source_id", "split", "origin", "question", "source_answer", "user_columns")
 _KEY = itemgetter(*QUESTION_KEY)
+_NOT_A_PROBE = ~pc.starts_with(pc.field("source_id"), PROBE_PREFIX)
 _REASONS = {str(reason): reason for reason in Reason}
 _LACKING_INPUT = (Reason.NO_SCENES_GIVEN, Reason.NO_DONOR)
 # These say only that one edit does not suit the question, which is so for some edit of every question.
@@ -71,7 +72,8 @@ def questions_lost_in_build(dataset: Dataset) -> list[tuple[str, int]]:
         key for batch in batches for key in set(zip(*(one.to_pylist() for one in batch.columns), strict=True))
     )
     edited, lost = np.sort(np.fromiter(map(hash, keys), np.int64)), Counter[str]()
-    for _, of_photo in groupby(_asked_rejects(reject_batches(dataset)), itemgetter("image_id")):
+    rejects = _question_rejects(batch.filter(_NOT_A_PROBE) for batch in reject_batches(dataset))
+    for _, of_photo in groupby(rejects, itemgetter("image_id")):
         for key, own in groupby(sorted(of_photo, key=_KEY), _KEY):
             if edited.searchsorted(hash(key)) == edited.searchsorted(hash(key), "right"):
                 lost[_main_reason(list(own))[0]] += 1
@@ -88,14 +90,13 @@ def meaning_of(reason: str | None) -> str:
 
 
 def _rejects_by_question(dataset: Dataset) -> Iterator[tuple[tuple[str, str], list[dict[str, Any]]]]:
-    rejects = dataset.rejects()
+    rejects = dataset.rejects().filter(_NOT_A_PROBE)
     batches = rejects.take(pc.sort_indices(same_question(rejects, rejects))).to_batches(TEXT_BATCH_ROWS)
-    return ((key, list(own)) for key, own in groupby(_asked_rejects(batches), _KEY))
+    return ((key, list(own)) for key, own in groupby(_question_rejects(batches), _KEY))
 
 
-def _asked_rejects(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
-    is_asked = ~pc.starts_with(pc.field("source_id"), PROBE_PREFIX)
-    records = (one for batch in batches for one in batch.filter(is_asked).to_pylist())
+def _question_rejects(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
+    records = (one for batch in batches for one in batch.to_pylist())
     # A photo without questions is refused under its own id.
     return (one for one in records if one["question"] or one["source_id"] != one["image_id"])
 

@@ -137,18 +137,16 @@ class _Reading:
         return then(subject, Step(Op.QUERY, type=wanted))
 
     def other(self) -> Program | None:
-        if not self.things and self._sentence.having(Role.WHO, Role.WHERE):
-            if Role.WHO not in self._roles:
-                return (Step(Op.SELECT, name=SCENE), Step(Op.QUERY, (0,), type="place"))
+        if not self.things and Role.WHO in self._roles:
             stated = self._stated(0, len(self._parts), _OF_THINGS)
             return then((Step(Op.SELECT, name="person"),), *stated, Step(Op.QUERY, type="name"))
+        if Role.WHERE in self._roles and not (self.things and Role.WHY in self._roles):
+            return (Step(Op.SELECT, name=SCENE), Step(Op.QUERY, (0,), type="place"))
         if not self.things and not self._is_open:  # "Is it cloudy?"
             stated = self._stated(0, len(self._parts), _OF_THE_SCENE)
             return then((Step(Op.SELECT, name=SCENE),), replace(stated[0], op=Op.VERIFY)) if stated else None
         if not self.things or Role.WHY in self._roles:
             return None
-        if Role.WHERE in self._roles:
-            return (Step(Op.SELECT, name=SCENE), Step(Op.QUERY, (0,), type="place"))
         return then(self._meant(), Step(Op.QUERY, type="name")) if self._is_open else self._yes_or_no()
 
     def any_of(self, things: list[int]) -> Program:

@@ -1,3 +1,5 @@
+import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -6,7 +8,7 @@ import torch
 from perturb.core.errors import InputError
 from perturb.sources.visdial import Dialog, Round, read_dialogs
 from vqa_models.dialog.answer_options import with_answer_options
-from vqa_models.dialog.candidates import visdial_json
+from vqa_models.dialog.candidates import Pool, visdial_json
 from vqa_models.dialog.embedders import EncodedWords
 
 CPU = torch.device("cpu")
@@ -48,6 +50,26 @@ def test_options_are_the_right_one_the_plausible_the_popular_and_random_ones(tmp
     )
     (tmp_path / "made.json").write_bytes(visdial_json(made))
     assert read_dialogs(str(tmp_path / "made.json")) == made
+
+
+def test_repeated_answers_do_not_use_up_the_plausible_ones():
+    answers = ["no" if n % 3 else f"answer {n}" for n in range(3000)]
+    given = [Dialog(str(n), "", (Round(f"what is {n}", answer),)) for n, answer in enumerate(answers)]
+    made = with_answer_options(given, ByNumber(), 0, CPU)
+    assert {f"answer {n}" for n in range(1431, 1570, 3)} <= set(made[1500].rounds[0].options)
+
+
+def test_a_random_option_comes_as_often_as_it_was_said():
+    popular = [f"popular {n}" for n in range(30)] * 200
+    pool = Pool([*popular, *["often"] * 100, *(f"rare {n}" for n in range(5000))])
+    seen = Counter(text for seed in range(200) for text in pool.candidates("x", [], random.Random(seed)))
+    # 69 draws miss one text in 51 with a chance of a quarter.
+    assert 130 < seen["often"] < 170 and seen["rare 0"] < 12
+
+
+def test_options_are_filled_up_where_a_few_answers_make_up_most_rounds():
+    pool = Pool([*[f"usual {n}" for n in range(98)] * 1000, "rare", "odd"])
+    assert len(set(pool.candidates("usual 0", [], random.Random(0)))) == 100
 
 
 def test_given_options_stay_and_few_answers_give_few_options():

@@ -1,17 +1,18 @@
 """Options for rounds that have none, made as VisDial's were."""
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import torch
 
 from perturb.core.errors import InputError
 from perturb.sources.visdial import Dialog
-from vqa_models.dialog.candidates import DISTANCES_AT_ONCE, PLAUSIBLE, by_popularity, candidates
+from vqa_models.dialog.candidates import DISTANCES_AT_ONCE, PLAUSIBLE, Pool
 from vqa_models.dialog.embedders import Embedder
+
+_NEIGHBOURS = 300
 
 
 def with_answer_options(
@@ -30,8 +31,8 @@ def with_answer_options(
         for at, one in enumerate(dialog.rounds):
             if one.answer is not None:
                 answered[one.question].append((number, at, one.answer))
-    popular = by_popularity(Counter(answer for own in answered.values() for *_, answer in own))
-    if len(popular) < 2:
+    pool = Pool(answer for own in answered.values() for *_, answer in own)
+    if len(pool.by_popularity) < 2:
         raise InputError("The dialogs have fewer than two different answers. Give more dialogs.")
     questions, rounds = list(answered), [list(dialog.rounds) for dialog in dialogs]
     for question, near in zip(questions, _nearest(questions, embedder, device), strict=True):
@@ -40,9 +41,9 @@ def with_answer_options(
                 continue
             chance = random.Random(f"{seed} {dialogs[number].image_id} {at}")
             groups = (answered[questions[other]] for other in near)
-            drawn = (one for own in groups for one in chance.sample(own, min(len(own), PLAUSIBLE)))
-            plausible = islice((answer for owner, _, answer in drawn if owner != number), PLAUSIBLE)
-            options = candidates(right, plausible, popular, chance)
+            drawn = (one for own in groups for one in chance.sample(own, min(len(own), _NEIGHBOURS)))
+            plausible = _first_different(answer for owner, _, answer in drawn if owner != number)
+            options = pool.candidates(right, plausible, chance)
             rounds[number][at] = replace(
                 rounds[number][at], options=options, answer_index=options.index(right)
             )
@@ -50,9 +51,19 @@ def with_answer_options(
     return [replace(dialog, rounds=tuple(own)) for dialog, own in zip(dialogs, rounds, strict=True)]
 
 
+def _first_different(answers: Iterable[str]) -> list[str]:
+    """Most answers to like questions are the same few, and the official options hold many others."""
+    found: dict[str, None] = {}
+    for answer in answers:
+        found[answer] = None
+        if len(found) == PLAUSIBLE:
+            break
+    return list(found)
+
+
 def _nearest(questions: list[str], embedder: Embedder, device: torch.device) -> Iterator[list[int]]:
     vectors = embedder.embed(questions, [""])[0].to(device)
     squares = vectors.square().sum(1)
     for part in vectors.split(max(1, DISTANCES_AT_ONCE // len(vectors))):
         distances = torch.addmm(squares, part, vectors.T, alpha=-2)
-        yield from distances.topk(min(PLAUSIBLE + 1, len(vectors)), largest=False).indices.tolist()
+        yield from distances.topk(min(_NEIGHBOURS, len(vectors)), largest=False).indices.tolist()

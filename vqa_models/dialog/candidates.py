@@ -4,25 +4,33 @@ import json
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from perturb.sources.visdial import Dialog
 
+VERSION = 2  # Raise it when the candidates change, so that a study makes its files anew.
 CANDIDATES, PLAUSIBLE, POPULAR = 100, 50, 30
 DISTANCES_AT_ONCE = 1 << 22
+_MOST_DRAWS = 1000  # Where a few texts make up most rounds, chance is slow to find the others.
 
 
-def by_popularity(counts: Counter[str]) -> list[str]:
-    return sorted(counts, key=lambda text: (-counts[text], text))
+class Pool:
+    """The answers, or the questions, of all rounds. A text comes as often as it was said."""
 
+    def __init__(self, said: Iterable[str]) -> None:
+        counts = Counter(said)
+        self.by_popularity = sorted(counts, key=lambda text: (-counts[text], text))
+        self._rarer = [text for text in self.by_popularity[POPULAR:] for _ in range(counts[text])]
 
-def candidates(
-    right: str, plausible: Iterable[str], popular: Sequence[str], chance: random.Random
-) -> tuple[str, ...]:
-    """Their union, filled up at random from all of `popular`, and shuffled."""
-    chosen = dict.fromkeys([right, *plausible, *popular[:POPULAR]])
-    while len(chosen) < min(CANDIDATES, len(popular)):
-        chosen[chance.choice(popular)] = None
-    return tuple(chance.sample(list(chosen), len(chosen)))
+    def candidates(self, right: str, plausible: Iterable[str], chance: random.Random) -> tuple[str, ...]:
+        """The right, plausible and popular texts, filled up with those of random rounds, and shuffled."""
+        chosen = dict.fromkeys([right, *plausible, *self.by_popularity[:POPULAR]])
+        drawn = (chance.choice(self._rarer) for _ in range(_MOST_DRAWS if self._rarer else 0))
+        for text in chain(drawn, self.by_popularity):
+            if len(chosen) >= min(CANDIDATES, len(self.by_popularity)):
+                break
+            chosen[text] = None
+        return tuple(chance.sample(list(chosen), len(chosen)))
 
 
 def visdial_json(dialogs: Sequence[Dialog]) -> bytes:

@@ -1,7 +1,6 @@
 """VisDial-Q: for each question and answer, 100 candidates for the question that came next."""
 
 import random
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from torch import Tensor
 
 from perturb.core.errors import InputError
 from perturb.sources.visdial import Dialog
-from vqa_models.dialog.candidates import CANDIDATES, DISTANCES_AT_ONCE, PLAUSIBLE, by_popularity, candidates
+from vqa_models.dialog.candidates import CANDIDATES, DISTANCES_AT_ONCE, PLAUSIBLE, Pool
 from vqa_models.dialog.embedders import Embedder
 
 Place = tuple[int, int]
@@ -37,20 +36,19 @@ def with_follow_ups(
 ) -> list[Dialog]:
     """The union of the right question, those that followed the most similar rounds of other dialogs,
     and the most popular, filled up at random and shuffled. `least` different questions are needed."""
-    counts = Counter(one.question for dialog in dialogs for one in dialog.rounds)
-    places = followed_rounds(dialogs)
-    if len(counts) < least or not places:
+    pool = Pool(one.question for dialog in dialogs for one in dialog.rounds)
+    different, places = len(pool.by_popularity), followed_rounds(dialogs)
+    if different < least or not places:
         raise InputError(
-            f"The dialogs have {len(counts)} different questions and {len(places)} follow-ups. "
+            f"The dialogs have {different} different questions and {len(places)} follow-ups. "
             f"VisDial-Q needs {least} different questions: give more dialogs."
         )
-    popular = by_popularity(counts)
     following = [dialogs[number].rounds[at + 1].question for number, at in places]
     rounds = [list(dialog.rounds) for dialog in dialogs]
     similar = _most_similar(dialogs, places, embedder, device)
     for (number, at), right, near in zip(places, following, similar, strict=True):
         chance = random.Random(f"{seed} {dialogs[number].image_id} {at}")
-        offered = candidates(right, (following[other] for other in near), popular, chance)
+        offered = pool.candidates(right, (following[other] for other in near), chance)
         rounds[number][at + 1] = replace(rounds[number][at + 1], question_options=offered)
         advance(1)
     return [replace(dialog, rounds=tuple(own)) for dialog, own in zip(dialogs, rounds, strict=True)]

@@ -22,7 +22,7 @@ from perturb_flows.papers.tables import Table
 from perturb_flows.synthetic_demo import WORLD_DIALOG
 from vqa_models.dialog import benchmark, embedders
 from vqa_models.dialog.answer_options import with_answer_options
-from vqa_models.dialog.candidates import CANDIDATES, visdial_json
+from vqa_models.dialog.candidates import CANDIDATES, VERSION, visdial_json
 from vqa_models.dialog.follow_ups import with_follow_ups
 from vqa_models.dialog.stored_ranks import stored_ranks
 
@@ -162,7 +162,7 @@ def _made_once(study: Study, name: str, dialogs: list[Dialog], make: Callable[..
     """The file's name holds a digest of all that it is made from."""
     glove = study.plan.glove
     texts = [(one.image_id, one.caption, [(r.question, r.answer) for r in one.rounds]) for one in dialogs]
-    key = digest(texts, glove and files.document_sha256(files.documents(glove)[0]))[:12]
+    key = digest(VERSION, texts, glove and files.document_sha256(files.documents(glove)[0]))[:12]
     path = Path(study.out, "dialogs", f"{name}-{key}.json")
 
     def work() -> None:

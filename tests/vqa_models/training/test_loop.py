@@ -59,7 +59,7 @@ def test_it_stops_early_and_keeps_the_best_epoch(trained, monkeypatch):
     values, seen = iter([10, 30, 20, 30, 99]), []
 
     def validate(self, examples):
-        seen.append(self._task.project.weight.detach().clone())
+        seen.append(self._task.project.weight.detach().cpu().clone())
         return {"accuracy": next(values)}
 
     monkeypatch.setattr(Loop, "_validate", validate)
@@ -81,7 +81,7 @@ def test_each_model_learns_what_only_the_picture_shows(trained, photos, model):
 
 def test_mixed_precision_trains_and_saves_full_precision(trained):
     half = trained("half", settings={"machine.precision": "bfloat16"})
-    assert weights(half.folder) != weights(trained("full").folder)
+    assert weights(half.folder) != weights(trained("full", settings={"machine.precision": "float32"}).folder)
     assert {one.dtype for one in load_file(f"{half.folder}/model.safetensors").values()} == {torch.float32}
 
 

@@ -63,3 +63,11 @@ def test_a_matching_start_is_the_same_network_begun_on_the_difference_of_questio
     rounds = [ROUND._replace(query=text, options=(text,)) for text in ("is it red", "a dog")]
     batch = Sentences(WORDS, plain.config).batch(rounds)
     assert matching(batch).diff(dim=0).abs() < 1e-5 < plain(batch).diff(dim=0).abs()
+
+
+@pytest.mark.parametrize("punctuation", [False, True])
+def test_punctuation_tells_options_apart_and_a_question_mark_changes_nothing(punctuation):
+    asked = ROUND._replace(options=("yes it is", "yes, it is"))
+    plain, typed = (scores([asked._replace(query=q)], punctuation=punctuation) for q in ("is it", "Is it?"))
+    assert torch.equal(plain, typed)
+    assert (plain.diff().abs() > 1e-5) == punctuation

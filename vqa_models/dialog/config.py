@@ -23,6 +23,7 @@ class DialogConfig(TaskConfig):
     longest_sentence: int = Field(default=20, ge=1)
     longest_caption: int = Field(default=40, ge=1)
     min_word_count: int = Field(default=5, ge=1)
+    punctuation: bool = False
     answers: int = Field(default=1000, ge=2)
     dropout: float = Field(default=0.0, ge=0, lt=1)
     standardise_image: bool = False

@@ -12,6 +12,7 @@ from vqa_models.training.task import Batch
 
 _PAST = ("past_question", "past_answer")
 _FAINT = 0.1
+_REMEMBER = 2  # So that a sentence's first words still count at its end.
 
 
 class FusionNetwork(DialogNetwork):
@@ -41,6 +42,8 @@ class FusionNetwork(DialogNetwork):
         """
         for reader in self.readers.children():
             cast(nn.LSTM, reader).reset_parameters()
+            _, forget_gate, *_ = reader.get_parameter("bias_hh_l0").chunk(4)
+            forget_gate += _REMEMBER
         self.readers["option"].load_state_dict(self.readers["query"].state_dict())
         weights, size = self.first.weight, self.config.hidden
         weights[:, -size:] = -weights[:, :size]

@@ -79,7 +79,8 @@ class Sentences:
         return _padded([self._encode(text, longest) for text in texts], PAD)
 
     def _indices(self, text: str, longest: int) -> tuple[int, ...]:
-        return tuple(self._index.get(word, UNKNOWN) for word in [*(tokens(text)[:longest] or [EMPTY]), STOP])
+        words = tokens(text, punctuation=self._config.punctuation)[:longest] or [EMPTY]
+        return tuple(self._index.get(word, UNKNOWN) for word in [*words, STOP])
 
 
 @lru_cache(maxsize=1 << 19)

@@ -70,7 +70,7 @@ class Answerer(Task):
         never_right = set[str]().union(*(one.options for one in questions)) - counts.keys()
         texts = [*captions.values(), *(one.text for one in questions), *counts.elements(), *never_right]
         return {
-            "words": [*word_list(texts, config.min_word_count), STOP, EMPTY],
+            "words": [*word_list(texts, config.min_word_count, punctuation=config.punctuation), STOP, EMPTY],
             "candidates": sorted(counts, key=lambda answer: (-counts[answer], answer))[: config.answers],
         }
 

@@ -9,15 +9,18 @@ from torch import Tensor
 
 PAD, UNKNOWN = 0, 1
 _WORD = re.compile(r"\w+(?:'\w+)?")
+_WORD_OR_MARK = re.compile(
+    rf"{_WORD.pattern}|[^\w\s?]"
+)  # VisDial's questions lack the mark that people type.
 
 
-def tokens(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+def tokens(text: str, *, punctuation: bool = False) -> list[str]:
+    return (_WORD_OR_MARK if punctuation else _WORD).findall(text.lower())
 
 
-def word_list(texts: Iterable[str], min_count: int = 1) -> list[str]:
+def word_list(texts: Iterable[str], min_count: int = 1, *, punctuation: bool = False) -> list[str]:
     """`<pad>` and `<unk>`, then the commonest words first."""
-    counts = Counter(word for text in texts for word in tokens(text))
+    counts = Counter(word for text in texts for word in tokens(text, punctuation=punctuation))
     kept = sorted((word for word in counts if counts[word] >= min_count), key=lambda w: (-counts[w], w))
     return ["<pad>", "<unk>", *kept]
 

@@ -37,16 +37,18 @@ _MEASURES = {
     "NDCG": "ndcg",
 }
 _COLUMNS = {heading: (str(Split.ORIGINAL), metric) for heading, metric in _MEASURES.items()}
+_ALWAYS = {"word_match": False, "punctuation": True}
 _ON_REAL_DIALOGS: Mapping[str, object] = {
     "word_vectors": embedders.DEFAULT_ENCODER,
     "embedding": 64,
     "hidden": 96,
-    "fusion": 256,
+    "fusion": 512,
     "matching_start": True,
     "wrong_options": 24,
     "training.epochs": 2,
     "training.batch_size": 128,
     "training.learning_rate": 4e-3,
+    "training.weight_decay": 0.1,
     "training.validation_share": 0.02,
 }
 
@@ -98,7 +100,7 @@ def run(study: Study) -> Iterator[Table]:
 
 def _trained(study: Study, model: str, name: str, lessons: Sequence[Photo], inputs: str) -> str:
     usual = WORLD_DIALOG if study.synthetic else _ON_REAL_DIALOGS if study.plan.preset == "small" else {}
-    return study.train(model, name.lower(), lessons, {**usual, "word_match": False}, inputs=inputs)
+    return study.train(model, name.lower(), lessons, {**usual, **_ALWAYS}, inputs=inputs)
 
 
 def _ranked(

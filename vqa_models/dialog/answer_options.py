@@ -2,14 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import torch
 
 from perturb.core.errors import InputError
 from perturb.sources.visdial import Dialog
-from vqa_models.dialog.candidates import DISTANCES_AT_ONCE, PLAUSIBLE, Pool
+from vqa_models.dialog.candidates import DISTANCES_AT_ONCE, PLAUSIBLE, Pool, first_distinct
 from vqa_models.dialog.embedders import Embedder
 
 _NEIGHBOURS = 300
@@ -42,23 +42,14 @@ def with_answer_options(
             chance = random.Random(f"{seed} {dialogs[number].image_id} {at}")
             groups = (answered[questions[other]] for other in near)
             drawn = (one for own in groups for one in chance.sample(own, min(len(own), _NEIGHBOURS)))
-            plausible = _first_different(answer for owner, _, answer in drawn if owner != number)
+            # Most answers to like questions are the same few, and the official options hold many others.
+            plausible = first_distinct((answer for owner, _, answer in drawn if owner != number), PLAUSIBLE)
             options = pool.candidates(right, plausible, chance)
             rounds[number][at] = replace(
                 rounds[number][at], options=options, answer_index=options.index(right)
             )
         advance(1)
     return [replace(dialog, rounds=tuple(own)) for dialog, own in zip(dialogs, rounds, strict=True)]
-
-
-def _first_different(answers: Iterable[str]) -> list[str]:
-    """Most answers to like questions are the same few, and the official options hold many others."""
-    found: dict[str, None] = {}
-    for answer in answers:
-        found[answer] = None
-        if len(found) == PLAUSIBLE:
-            break
-    return list(found)
 
 
 def _nearest(questions: list[str], embedder: Embedder, device: torch.device) -> Iterator[list[int]]:

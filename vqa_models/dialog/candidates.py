@@ -33,6 +33,15 @@ class Pool:
         return tuple(chance.sample(list(chosen), len(chosen)))
 
 
+def first_distinct(texts: Iterable[str], count: int) -> tuple[str, ...]:
+    found: dict[str, None] = {}
+    for text in texts:
+        found[text] = None
+        if len(found) == count:
+            break
+    return tuple(found)
+
+
 def visdial_json(dialogs: Sequence[Dialog]) -> bytes:
     """VisDial's layout. VisDial-Q has `question_options` and `question_gt_index` in place of the answers'."""
     asks = any(one.question_options for dialog in dialogs for one in dialog.rounds)

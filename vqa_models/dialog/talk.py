@@ -1,7 +1,7 @@
 """The two dialog models talk about a photo, choosing among what was said of similar ones."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import torch
@@ -11,6 +11,7 @@ from perturb.core.errors import InputError
 from perturb.core.records import Photo, Turn
 from perturb.evaluation.protocol import Request
 from perturb.sources.visdial import follow_up_query
+from vqa_models.dialog.candidates import first_distinct
 from vqa_models.dialog.task import Answerer, pooled
 from vqa_models.training.features import Features
 
@@ -40,7 +41,7 @@ def converse(
 ) -> Iterator[Turn]:
     """Goes on until no unasked question is left. `shown.question`, if any, is asked first."""
     chance = random.Random(seed)
-    answers = _first_distinct(one.answer for photo in nearest for one in photo.questions)
+    answers = first_distinct((one.answer for photo in nearest for one in photo.questions), _OPTIONS)
     turns: tuple[Turn, ...] = ()
     question = shown.question
     while question := question or _next_question(shown, turns, questioner, nearest, chance):
@@ -60,18 +61,9 @@ def _next_question(
     """One of the ten best, at random. A dialog opens with a question that opened another."""
     asked = {turn.question for turn in turns}
     offered = (one for photo in nearest for one in (photo.questions if turns else photo.questions[:1]))
-    if not (options := _first_distinct(one.text for one in offered if one.text not in asked)):
+    if not (options := first_distinct((one.text for one in offered if one.text not in asked), _OPTIONS)):
         return ""
     query = follow_up_query(turns[-1]) if turns else ""
     with torch.no_grad():
         (reply,) = questioner.answer([replace(shown, question=query, options=options, history=turns[:-1])])
     return chance.choice(sorted(zip(reply.ranks or (), options, strict=True))[:_BEST_QUESTIONS])[1]
-
-
-def _first_distinct(texts: Iterable[str]) -> tuple[str, ...]:
-    found: dict[str, None] = {}
-    for text in texts:
-        found[text] = None
-        if len(found) == _OPTIONS:
-            break
-    return tuple(found)
